@@ -1,0 +1,160 @@
+"""Recording what the probes give on a solution and its known mistakes. This runs in the solution's kernel."""
+
+import json
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+import numpy as np
+
+from labkit import session
+from labkit.authoring.known import Known, load_known
+from labkit.course import LabFiles
+from labkit.errors import LabkitError
+from labkit.notebook import dependencies
+from labkit.probes import Checks, Exercise, Outcome, undisturbed
+from labkit.values import plain, show
+from labkit.verdicts import Key, Record, Verdict, failing, judge, measured
+
+PUBLIC_SEED = 0
+
+
+def show_input(name: str, value: Any) -> str:
+    if callable(value) or hasattr(value, "bit_generator"):
+        return f"{name} = <{getattr(value, '__name__', 'a random generator')}>"
+    if hasattr(value, "columns"):
+        columns = [f"\n    {column}: {show(plain(value[column]))}" for column in value.columns]
+        return f"{name} = a DataFrame of {len(value)} rows" + ("".join(columns) if value.size <= 100 else "")
+    text = show(plain(value))
+    if getattr(value, "shape", None) in ((1,), (1, 1)):
+        text = f"[{text}]"
+    return f"{name} = {text if len(text) <= 300 else f'an array of shape {np.shape(value)}'}"
+
+
+def outcomes(exercise: Exercise, answer: Any, seed: int, form_only: bool = False) -> list[Outcome]:
+    """As they are stored: measured, to twelve digits, and of an error only its kind."""
+    seen = measured(exercise, exercise.observe(answer, seed), form_only)
+    for outcome in seen:
+        outcome["values"] = json.loads(json.dumps(outcome["values"]), parse_float=lambda x: float(f"{float(x):.12g}"))
+        if "error" in outcome:
+            outcome["error"] = outcome["error"].partition("\n")[0].partition(":")[0]
+    return seen
+
+
+def record_solution(exercise: Exercise, answer: Any, seed: int, form_only: bool) -> Record:
+    if not exercise.parts:
+        raise LabkitError(f"The exercise `{exercise.name}` has no part.")
+    with undisturbed(seed):
+        cases = [[case.given for case in exercise.cases(part, answer, seed)] for part in exercise.parts]
+    if not all(cases):
+        raise LabkitError(f"A probe of `{exercise.name}` yields no case.")
+    given = [["\n".join(map(show_input, inputs, inputs.values())) for inputs in part] for part in cases]
+    right = outcomes(exercise, answer, seed, form_only)
+    return Record(needs=[], given=given, right=[right], mistakes={}, carried={})
+
+
+def carried(
+    exercise: Exercise, entry: Record, slip: Known, namespace: dict[str, Any], routes: list[Known], seed: int
+) -> list[list[Outcome]]:
+    """What right answers to the exercise give when they build on an earlier mistake, if that changes them."""
+    with patch.dict(namespace, {slip.exercise: slip.answer}):
+        runs = [(entry["right"][0], outcomes(exercise, namespace[exercise.name], seed))]
+    for route in (route for route in routes if route.through == slip.exercise):
+        sound, slipped = (route.answer(earlier) for earlier in (namespace[slip.exercise], slip.answer))
+        runs.append((outcomes(exercise, sound, seed), outcomes(exercise, slipped, seed)))
+    changed = []
+    for before, after in runs:
+        lost = failing(exercise, before, entry["right"])
+        if failing(exercise, after, entry["right"]) != lost:
+            for index, outcome in enumerate(after):
+                # Any code at all can crash or give nan, so neither earns credit.
+                if index in lost or not slip.carry or "error" in outcome or "NaN" in json.dumps(outcome):
+                    after[index] = entry["right"][0][index]
+            changed.append(after)
+    return changed
+
+
+def record(
+    lab: LabFiles,
+    checks: Checks,
+    namespace: dict[str, Any],
+    known: dict[str, Known],
+    seed: int,
+    form_only: bool,
+) -> Key:
+    key = Key(digest=lab.digest, seed=seed, form_only=form_only, records={})
+    uses = dependencies(lab.cells)
+    for name, exercise in checks.exercises.items():
+        entry = record_solution(exercise, namespace[name], seed, form_only)
+        routes = [item for item in known.values() if item.exercise == name and item.through]
+        builds_on = uses.get(name, set()) | {route.through for route in routes}
+        entry["needs"] = [earlier for earlier in key["records"] if earlier in builds_on]
+        key["records"][name] = entry
+        for label, item in ({} if form_only else known).items():
+            if item.exercise == name and item.why:
+                entry["mistakes"][label] = {
+                    "why": item.why,
+                    "outcomes": outcomes(exercise, item.answer, seed),
+                }
+            elif item.exercise == name and not item.through:
+                entry["right"].append(outcomes(exercise, item.answer, seed))
+            elif item.why and item.exercise in entry["needs"]:
+                entry["carried"][f"{item.exercise}/{label}"] = carried(exercise, entry, item, namespace, routes, seed)
+    return key
+
+
+def unfairness(checks: Checks, key: Key, namespace: dict[str, Any], known: dict[str, Known]) -> list[str]:
+    """Where a second run shows the key to misjudge the solution or a known mistake."""
+
+    def verdict(name: str, answer: Any) -> Verdict:
+        exercise = checks.exercises[name]
+        return judge(exercise, key, exercise.observe(answer, key["seed"]), {})
+
+    faults = [
+        f"The solution of `{name}` misses a point: it does not give the same result twice."
+        for name in checks.exercises
+        if not verdict(name, namespace[name]).settled
+    ]
+    for label, item in known.items():
+        if item.why and not key["form_only"]:
+            found = verdict(item.exercise, item.answer)
+            if found.settled:
+                faults.append(f"The mistake `{label}` passes the check of `{item.exercise}`.")
+            elif error := checks.exercises[item.exercise].observe(item.answer, key["seed"])[0].get("error"):
+                faults.append(f"The mistake `{label}` crashes in the first part, like any slip: {error}")
+            elif not found.mistakes:
+                faults.append(f"The mistake `{label}` is not recognised: it gives None or varies between runs.")
+            elif found.mistakes[0] != label:
+                faults.append(f"The mistakes `{found.mistakes[0]}` and `{label}` cannot be told apart.")
+    return faults
+
+
+class RecordingLab(session.Lab):
+    """While a lab is built there is no key yet, so each check judges its answer against a first run."""
+
+    def check(self, name: str, answer: Any) -> None:
+        entry = record_solution(self.exercise(name), answer, PUBLIC_SEED, self.checks.assessed)
+        self.key = Key(digest="", seed=PUBLIC_SEED, form_only=self.checks.assessed, records={name: entry})
+        super().check(name, answer)
+
+
+def begin() -> None:
+    session.open_lab = RecordingLab
+
+
+def finish(root: str, name: str, namespace: dict[str, Any]) -> None:
+    """Print the public and the secret key, as JSON."""
+    lab = LabFiles(Path(root), name)
+    checks = Checks.load(lab.checks)
+    if missing := [name for name in checks.exercises if name not in namespace]:
+        raise LabkitError(f"{lab.solution} does not define the exercise `{missing[0]}`.")
+    with undisturbed(PUBLIC_SEED):
+        known = load_known(lab.mistakes, namespace)
+    if strays := [label for label, item in known.items() if item.exercise not in checks.exercises]:
+        raise LabkitError(f"{lab.mistakes}: `{strays[0]}` names no exercise of {lab.checks.name}.")
+    keys = []
+    for seed, form_only in (PUBLIC_SEED, checks.assessed), (lab.secret_seed, False):
+        keys.append(record(lab, checks, namespace, known, seed, form_only))
+        if faults := unfairness(checks, keys[-1], namespace, known):
+            raise LabkitError("\n".join([f"{lab.checks} and {lab.mistakes}, on seed {seed}:", *faults]))
+    print(json.dumps(keys))

@@ -1,0 +1,62 @@
+"""Verdicts as the student reads them: plain text, and HTML that suits light and dark themes."""
+
+import html
+import re
+from collections.abc import Iterable, Mapping
+
+from labkit.probes import Exercise
+from labkit.verdicts import Verdict
+
+GREEN, AMBER, RED, GREY, BLUE = "#009e73", "#e69f00", "#d55e00", "#888888", "#0072b2"
+LOOKS = {
+    "correct": ("✓", GREEN),
+    "well formed": ("✓", BLUE),
+    "carried": ("→", AMBER),
+    "partly right": ("◐", AMBER),
+    "wrong": ("✗", RED),
+    "crashed": ("✗", RED),
+}
+
+
+def inline_html(text: str) -> str:
+    """Escape the text, and set what stands in backticks as code."""
+    return re.sub(r"`([^`]+)`", r"<code>\1</code>", html.escape(text)).replace("\n", "<br>")
+
+
+def box(colour: str, title: str, message: str = "", verbatim: str = "") -> None:
+    from IPython.display import display
+
+    body = f"<b>{inline_html(title)}</b>"
+    if message:
+        body += f"<br>{inline_html(message)}"
+    if verbatim:
+        body += f'<pre style="margin:.5em 0 0;background:none;white-space:pre-wrap">{html.escape(verbatim)}</pre>'
+    style = f"border-left:4px solid {colour};background:{colour}18;padding:.5em .8em;line-height:1.5"
+    text = "\n".join(filter(None, [title, message, verbatim]))
+    page = f'<div class="tex2jax_ignore mathjax_ignore" style="{style}">{body}</div>'
+    display({"text/plain": text, "text/html": page}, raw=True)
+
+
+def show_verdict(exercise: Exercise, verdict: Verdict, form_only: bool) -> None:
+    sign, colour = LOOKS.get(verdict.state, ("○", GREY))
+    score = "" if form_only else f" ({verdict.points:g}/{exercise.points:g})"
+    title = f"{sign} {exercise.name}: {verdict.state}{score}"
+    box(colour, title, verdict.message, f"{verdict.example}\n{verdict.expected}".strip())
+
+
+def summary(exercises: Iterable[Exercise], verdicts: Mapping[str, Verdict], form_only: bool) -> tuple[str, str]:
+    """The total, and a table with a line for each exercise."""
+    exercises = list(exercises)
+    width = max(len(exercise.name) for exercise in exercises)
+    lines = []
+    for exercise in exercises:
+        verdict = verdicts.get(exercise.name)
+        state = verdict.state if verdict else "not checked"
+        score = "" if form_only else f"{verdict.points if verdict else 0:>4g}/{exercise.points:<4g}"
+        lines.append(f"{LOOKS.get(state, '○')[0]} {exercise.name:<{width}} {score} {state}")
+    if form_only:
+        total = f"{sum(v.settled for v in verdicts.values())} of {len(exercises)} answers are well formed"
+    else:
+        points = sum(verdict.points for verdict in verdicts.values())
+        total = f"{points:g} of {sum(exercise.points for exercise in exercises):g} points from the self-checks"
+    return total, "\n".join(lines)

@@ -1,0 +1,117 @@
+"""Reading a notebook for what it says, whatever has become of its ids, metadata and format version."""
+
+import ast
+import hashlib
+import json
+import re
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from labkit.errors import LabkitError
+
+
+class Cell(NamedTuple):
+    kind: str
+    source: str
+    images: tuple[str, ...] = ()  # stored outputs and attachments, in base64
+
+
+def joined(text: Any) -> str:
+    whole = "".join(text) if isinstance(text, list) else text or ""
+    return whole.replace("\r\n", "\n").encode(errors="replace").decode()
+
+
+def read_cell(cell: Any) -> Cell:
+    outputs = [output.get("data") or {} for output in cell.get("outputs") or []]
+    bundles = [*outputs, *(cell.get("attachments") or {}).values()]
+    images = [joined(bundle[kind]) for bundle in bundles for kind in ("image/png", "image/jpeg") if kind in bundle]
+    return Cell(str(cell["cell_type"]), joined(cell.get("source")), tuple(images))
+
+
+def read_cells(content: bytes) -> list[Cell]:
+    """The cells, or an error that says what the file is instead."""
+    start = content[:2000].lstrip(b"\xef\xbb\xbf \t\r\n").lower()
+    if not start:
+        raise LabkitError("the file is empty")
+    if start.startswith((b"%pdf", b"<")):
+        raise LabkitError(f"the file is {'an HTML' if start[:1] == b'<' else 'a PDF'} export, not a notebook")
+    try:
+        return [read_cell(cell) for cell in json.loads(content)["cells"]]
+    except (ValueError, RecursionError) as error:
+        cause = "truncated or damaged" if start[:1] == b"{" else "not a notebook"
+        raise LabkitError(f"the file is {cause}") from error
+    except (KeyError, TypeError, AttributeError) as error:
+        raise LabkitError("the file is not a notebook of format 4") from error
+
+
+def fingerprint(sources: Iterable[str]) -> str:
+    """Changes when someone types in a notebook, but not when they only run and save it."""
+    return hashlib.sha256(json.dumps([text.strip() for text in sources if text.strip()]).encode()).hexdigest()[:16]
+
+
+def stamp(content: bytes) -> str | None:
+    """The fingerprint that the notebook had when it was handed out."""
+    try:
+        return str(json.loads(content)["metadata"]["labkit"]["fingerprint"])
+    except (ValueError, KeyError, TypeError):
+        return None
+
+
+def untouched(content: bytes) -> bool:
+    """Whether the file is a handout that nobody has typed in, and so may be replaced."""
+    try:
+        return stamp(content) == fingerprint(cell.source for cell in read_cells(content))
+    except LabkitError:
+        return False
+
+
+def code(cells: Iterable[Cell]) -> str:
+    return "\n".join(cell.source for cell in cells if cell.kind == "code")
+
+
+def lab_named(cells: Iterable[Cell]) -> str | None:
+    """The lab that the notebook opens."""
+    found = re.search(r"""^[^#\n]{0,80}\blab\(\s*["'](\w+)["']""", code(cells), re.MULTILINE)
+    return found[1] if found else None
+
+
+def statements(source: str) -> list[ast.stmt]:
+    """A cell's top-level statements, apart from magics; none if it is not valid Python."""
+    try:
+        return ast.parse(re.sub(r"(?m)^[%!]", "#", source)).body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return []
+
+
+def bound(statement: ast.stmt) -> set[str]:
+    """The names that a top-level statement defines."""
+    if isinstance(statement, ast.FunctionDef | ast.ClassDef):
+        return {statement.name}
+    if isinstance(statement, ast.Import | ast.ImportFrom):
+        return {alias.asname or alias.name.partition(".")[0] for alias in statement.names}
+    return {n.id for n in ast.walk(statement) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+
+
+def imported(tree: ast.AST) -> set[str]:
+    """The modules that a piece of code imports."""
+    nodes = list(ast.walk(tree))
+    whole = {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
+    return whole | {node.module for node in nodes if isinstance(node, ast.ImportFrom) and node.module}
+
+
+def dependencies(cells: Iterable[Cell]) -> dict[str, set[str]]:
+    """For each name that the notebook defines, the names and packages it rests on, however indirectly."""
+    uses: dict[str, set[str]] = {}
+    for statement in (s for cell in cells if cell.kind == "code" for s in statements(cell.source)):
+        nodes = list(ast.walk(statement))
+        read = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
+        if isinstance(statement, ast.FunctionDef | ast.ClassDef):
+            read -= {node.arg for node in nodes if isinstance(node, ast.arg)}
+            read -= {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+        for name in bound(statement):
+            uses.setdefault(name, set()).update(read, (m.partition(".")[0] for m in imported(statement)))
+    for middle in uses:
+        for names in uses.values():
+            if middle in names:
+                names |= uses[middle]
+    return uses

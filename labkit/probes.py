@@ -1,0 +1,138 @@
+"""What a checks file is made of, and how its probes are run on an answer."""
+
+import contextlib
+import copy
+import os
+import random
+import runpy
+import traceback
+import warnings
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple, TypeAlias, TypedDict
+
+import numpy as np
+
+from labkit.errors import NotAttempted
+from labkit.values import plain
+
+
+class Case(NamedTuple):
+    """One try of an answer: the inputs by name, and what came back."""
+
+    given: dict[str, Any]
+    value: Any
+
+
+class Outcome(TypedDict, total=False):
+    """What one probe saw: a plain value for each case, up to the error or the stub that stopped it."""
+
+    values: list[Any]
+    error: str
+    waits: str
+
+
+Answer: TypeAlias = Any
+Array: TypeAlias = Any
+Random: TypeAlias = np.random.RandomState
+Cases: TypeAlias = Iterator[Case]
+Probe: TypeAlias = Callable[[Answer, Random], Cases]
+
+
+def call(function: Answer, /, **given: Any) -> Case:
+    """Call with copies of the inputs, by position. Their names serve to show them to the student."""
+    return Case(given, function(*copy.deepcopy(list(given.values()))))
+
+
+@dataclass
+class Part:
+    title: str
+    points: float
+    probe: Probe
+    rtol: float = 1e-6
+    atol: float = 1e-9
+    measure: Callable[[Any], Any] | None = None  # from a case's value to the properties that matter
+    accept: Callable[[Any, Any], bool] | None = None  # (got, expected), where closeness is not the test
+
+
+@dataclass
+class Exercise:
+    name: str
+    hints: Sequence[str] = ()
+    parts: list[Part] = field(default_factory=list)
+
+    def part(self, title: str, points: float, **comparison: Any) -> Callable[[Probe], Probe]:
+        """Add the decorated probe as a part. List the basic part first and the special cases after it."""
+
+        def add(probe: Probe) -> Probe:
+            self.parts.append(Part(title, points, probe, **comparison))
+            return probe
+
+        return add
+
+    @property
+    def points(self) -> float:
+        return sum(part.points for part in self.parts)
+
+    def cases(self, part: Part, answer: Answer, seed: int) -> Cases:
+        """RandomState, unlike Generator, gives the same stream in every version of NumPy."""
+        return part.probe(answer, Random([seed, zlib.crc32(f"{self.name}/{part.title}".encode())]))
+
+    def observe(self, answer: Answer, seed: int) -> list[Outcome]:
+        """Run every part's probe on the answer."""
+        outcomes = []
+        for part in self.parts:
+            outcome = Outcome(values=[])
+            try:
+                with undisturbed(seed):
+                    for case in self.cases(part, answer, seed):
+                        outcome["values"].append(plain(case.value))
+            except NotAttempted as stub:
+                outcome["waits"] = str(stub)
+            except (Exception, SystemExit) as error:
+                outcome["error"] = describe(error)
+            outcomes.append(outcome)
+        return outcomes
+
+
+@dataclass
+class Checks:
+    """A lab's checks file, loaded."""
+
+    exercises: dict[str, Exercise]
+    assessed: bool
+
+    @classmethod
+    def load(cls, path: Path) -> "Checks":
+        names = runpy.run_path(str(path))
+        exercises = {item.name: item for item in names.values() if isinstance(item, Exercise)}
+        return cls(exercises, bool(names.get("ASSESSED")))
+
+
+@contextlib.contextmanager
+def undisturbed(seed: int) -> Iterator[None]:
+    """Keep the notebook's random state and warning settings from a probe, and the probe's from it."""
+    states = random.getstate(), np.random.get_state()
+    random.seed(seed)
+    np.random.seed(seed)
+    try:
+        with (
+            open(os.devnull, "w", encoding="utf-8") as nowhere,
+            contextlib.redirect_stdout(nowhere),
+            warnings.catch_warnings(action="ignore"),
+            np.errstate(all="ignore"),
+        ):
+            yield
+    finally:
+        random.setstate(states[0])
+        np.random.set_state(states[1])
+
+
+def describe(error: BaseException) -> str:
+    """The error, and the last line of the notebook's own code that it passed through."""
+    steps = traceback.extract_tb(error.__traceback__)
+    own = [step.line for step in steps if "ipykernel_" in step.filename or "<ipython-" in step.filename]
+    where = f"\nin the line: {own[-1]}"[:200] if own and own[-1] else ""
+    return f"{type(error).__name__}: {error}"[:300].removesuffix(": ") + where

@@ -1,0 +1,173 @@
+"""From what the probes saw to points and a message. No student code runs here."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, TypedDict
+
+from labkit.probes import Exercise, Outcome, Part
+from labkit.values import form, plain, same, show
+
+
+class Mistake(TypedDict):
+    why: str
+    outcomes: list[Outcome]
+
+
+class Record(TypedDict):
+    """What one exercise's probes gave on the solution and on its known mistakes."""
+
+    needs: list[str]  # the exercises that the solution builds on
+    given: list[list[str]]  # for each part and case, the inputs as text
+    right: list[list[Outcome]]  # the solution's outcomes, then those of any accepted alternative
+    mistakes: dict[str, Mistake]
+    carried: dict[str, list[list[Outcome]]]  # right answers' outcomes under an earlier "exercise/mistake"
+
+
+class Key(TypedDict):
+    """A lab's records for one seed: public beside the checks, secret beside the solutions."""
+
+    digest: str
+    seed: int
+    form_only: bool
+    records: dict[str, Record]
+
+
+def load_key(path: Path) -> Key:
+    key: Key = json.loads(path.read_bytes())
+    return key
+
+
+State = Literal["correct", "well formed", "carried", "partly right", "wrong", "crashed", "waiting", "not attempted"]
+
+
+@dataclass
+class Verdict:
+    state: State
+    points: float = 0
+    message: str = ""
+    example: str = ""  # an input with the student's value, or the error
+    expected: str = ""  # kept apart, because graded feedback leaves it out
+    mistakes: list[str] = field(default_factory=list)
+    blame: list[str] = field(default_factory=list)  # earlier exercises that may be the cause
+
+    @property
+    def settled(self) -> bool:
+        return self.state in ("correct", "well formed")
+
+
+def measured(exercise: Exercise, outcomes: list[Outcome], form_only: bool = False) -> list[Outcome]:
+    """The outcomes, with each value reduced to what its part compares."""
+
+    def measure(part: Part, value: Any) -> Any:
+        if form_only or not part.measure:
+            return form(value) if form_only else value
+        try:
+            return plain(part.measure(value))
+        except Exception:  # the value is the student's, and may have any shape
+            return "a result without the form that the exercise asks for"
+
+    return [
+        {**outcome, "values": [measure(part, value) for value in outcome["values"]]}
+        for part, outcome in zip(exercise.parts, outcomes)
+    ]
+
+
+def alike(part: Part, a: Outcome, b: Outcome) -> bool:
+    """The same values, and the same kind of error if any."""
+    kinds = [outcome.get("error", "").partition("\n")[0].partition(":")[0] for outcome in (a, b)]
+    return kinds[0] == kinds[1] and same(a["values"], b["values"], part.rtol, part.atol)
+
+
+def first_miss(part: Part, got: Outcome, right: Outcome) -> int | None:
+    """The index of the first case that is not right, if there is one."""
+    for index, expected in enumerate(right["values"]):
+        if index >= len(got["values"]):
+            return index
+        value = got["values"][index]
+        if not same(value, expected, part.rtol, part.atol) and not (
+            part.accept and form(value) == form(expected) and part.accept(value, expected)
+        ):
+            return index
+    return None
+
+
+def failing(exercise: Exercise, got: list[Outcome], references: list[list[Outcome]]) -> list[int]:
+    """The parts in which the outcomes meet none of the references."""
+    return [
+        index
+        for index, part in enumerate(exercise.parts)
+        if all(first_miss(part, got[index], reference[index]) is not None for reference in references)
+    ]
+
+
+def diagnose(exercise: Exercise, record: Record, got: list[Outcome], failed: list[int]) -> list[str]:
+    """The known mistakes that explain the failed parts, up to the first part that none explains.
+
+    A mistake is recognised in the first part that it fails. The other parts break ties.
+    """
+    found: list[str] = []
+    fails = {name: failing(exercise, m["outcomes"], record["right"]) for name, m in record["mistakes"].items()}
+    agree = {
+        name: list(map(alike, exercise.parts, got, mistake["outcomes"])) for name, mistake in record["mistakes"].items()
+    }
+    for index in failed:
+        if any(index in fails[name] for name in found):
+            continue
+        matches = [name for name in fails if fails[name][:1] == [index] and agree[name][index]]
+        if not matches:
+            break
+        found.append(max(matches, key=lambda name: sum(agree[name])))
+    return found
+
+
+def judge(exercise: Exercise, key: Key, seen: list[Outcome], earlier: Mapping[str, Verdict]) -> Verdict:
+    """The verdict on one exercise, in the light of those on the exercises before it."""
+    record, parts = key["records"][exercise.name], exercise.parts
+    got = measured(exercise, seen, key["form_only"])
+    failed = failing(exercise, got, record["right"])
+    if not failed and key["form_only"]:
+        return Verdict("well formed", 0, "Its values are marked after you hand in.")
+    if not failed:
+        return Verdict("correct", exercise.points)
+
+    slips = []
+    for name in (name for name in record["needs"] if name in earlier and not earlier[name].settled):
+        runs = [run for slip in earlier[name].mistakes for run in record["carried"].get(f"{name}/{slip}", [])]
+        if runs or not earlier[name].mistakes:  # a known mistake that changes nothing here is not the cause
+            slips.append(name)
+        failed = [index for index in failed if index in failing(exercise, got, runs)]
+        if not failed:
+            advice = f"This is right, given the mistake in `{name}`. Mend `{name}`, then check both again."
+            return Verdict("carried", exercise.points, advice)
+
+    points = 0 if key["form_only"] else exercise.points - sum(parts[index].points for index in failed)
+    index = failed[0]
+    outcome = got[index]
+    if (stub := outcome.get("waits")) and stub != exercise.name:
+        return Verdict("waiting", points, f"It uses `{stub}`, which is not written yet.", blame=[stub])
+    if stub or (not points and seen[0]["values"] and all(value is None for value in seen[0]["values"])):
+        advice = "Replace the line `raise labkit.NotAttempted(...)` with your code, and run that cell again."
+        state: State = "partly right" if points else "not attempted"
+        return Verdict(state, points, advice if stub else "It gives None. Is a `return` missing?")
+
+    verdict = Verdict("partly right" if points else "crashed" if "error" in outcome else "wrong", points)
+    verdict.mistakes = diagnose(exercise, record, got, failed)
+    if verdict.mistakes:
+        verdict.message = "\n".join(record["mistakes"][name]["why"] for name in verdict.mistakes)
+        return verdict
+
+    case = first_miss(parts[index], outcome, record["right"][0][index]) or 0
+    verdict.blame = slips
+    verdict.message = f"Not yet right: {parts[index].title}."
+    if slips:
+        verdict.message += f" If it uses `{slips[0]}`, which is not right yet, mend that first."
+    text = str if key["form_only"] else show
+    if case < len(outcome["values"]):
+        result = f"yours:    {text(outcome['values'][case])}"[:600]
+        verdict.expected = f"expected: {text(record['right'][0][index]['values'][case])}"[:600]
+    else:
+        result = outcome.get("error", "It gave no result.")
+    verdict.example = f"{record['given'][index][case]}\n{result}".strip()
+    return verdict
