@@ -1,5 +1,7 @@
 """The `labkit` command. Each subcommand imports its own code, so that `--help` is quick."""
 
+import io
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -8,8 +10,7 @@ import click
 from labkit.errors import LabkitError
 from labkit.files import PACKAGE
 
-EXISTING = click.Path(exists=True, path_type=Path)
-FOLDER = click.Path(file_okay=False, path_type=Path)
+EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 class Commands(click.Group):
@@ -24,6 +25,44 @@ class Commands(click.Group):
 @click.version_option(package_name="labkit")
 def main() -> None:
     """Labs on regression and classification, with checks that name the mistake."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a Windows pipe has no tick marks
+
+
+@main.command()
+@click.argument("folder", metavar="[DIR]", type=click.Path(file_okay=False, path_type=Path), default="my-labs")
+@click.option("--no-launch", is_flag=True, help="Only copy.")
+def start(folder: Path, no_launch: bool) -> None:
+    """Copy the labs to DIR, never over your work, and open JupyterLab."""
+    from labkit.start import copy_labs, launch
+
+    click.echo("\n".join(copy_labs(folder)) or f"{folder} is up to date.")
+    if not no_launch:
+        launch(folder)
+
+
+@main.command()
+@click.argument("notebook", type=EXISTING_FILE)
+def check(notebook: Path) -> None:
+    """Run a notebook afresh and show what the self-checks award."""
+    from labkit.selfcheck import self_check
+
+    click.echo(self_check(notebook))
+
+
+@main.group()
+def data() -> None:
+    """Manage the data sets."""
+
+
+@data.command()
+@click.option("--from", "copy", type=EXISTING_FILE, help="Install this copy, without downloading.")
+def fetch(copy: Path | None) -> None:
+    """Install real data beside its synthetic stand-in, verified by SHA-256."""
+    from labkit.fetch import fetch
+
+    for path in fetch(copy):
+        click.echo(f"Installed {path}. Labs and grading use it from now on.")
 
 
 if (PACKAGE / "instructor.py").is_file():  # the students' handout comes without it

@@ -8,9 +8,9 @@ PACKAGE = Path(__file__).resolve().parent
 BUNDLED = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parent
 
 
-def courses() -> list[Path]:
-    """The courses in reach: any that holds the current folder, then the one installed with labkit."""
-    here = Path.cwd()
+def courses(here: Path | None = None) -> list[Path]:
+    """The courses in reach: any that holds this folder (the current one), then the one installed with labkit."""
+    here = here or Path.cwd()
     return [folder for folder in (here, *here.parents) if (folder / "notebooks/checks").is_dir()] + [BUNDLED]
 
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from labkit.errors import LabkitError
+from labkit.errors import Unreadable
 
 
 class Cell(NamedTuple):
@@ -32,16 +32,19 @@ def read_cells(content: bytes) -> list[Cell]:
     """The cells, or an error that says what the file is instead."""
     start = content[:2000].lstrip(b"\xef\xbb\xbf \t\r\n").lower()
     if not start:
-        raise LabkitError("the file is empty")
-    if start.startswith((b"%pdf", b"<")):
-        raise LabkitError(f"the file is {'an HTML' if start[:1] == b'<' else 'a PDF'} export, not a notebook")
+        raise Unreadable("empty")
+    if start.startswith(b"%pdf"):
+        raise Unreadable("PDF export", "a PDF export, not a notebook")
+    if start.startswith(b"<"):
+        raise Unreadable("HTML export", "an HTML export, not a notebook")
     try:
         return [read_cell(cell) for cell in json.loads(content)["cells"]]
     except (ValueError, RecursionError) as error:
-        cause = "truncated or damaged" if start[:1] == b"{" else "not a notebook"
-        raise LabkitError(f"the file is {cause}") from error
+        if start.startswith(b"{"):
+            raise Unreadable("truncated", "truncated or damaged") from error
+        raise Unreadable("not a notebook") from error
     except (KeyError, TypeError, AttributeError) as error:
-        raise LabkitError("the file is not a notebook of format 4") from error
+        raise Unreadable("not a notebook", "not a notebook of format 4") from error
 
 
 def fingerprint(sources: Iterable[str]) -> str:
@@ -53,7 +56,7 @@ def stamp(content: bytes) -> str | None:
     """The fingerprint that the notebook had when it was handed out."""
     try:
         return str(json.loads(content)["metadata"]["labkit"]["fingerprint"])
-    except (ValueError, KeyError, TypeError):
+    except (ValueError, KeyError, TypeError, RecursionError):
         return None
 
 
@@ -61,7 +64,7 @@ def untouched(content: bytes) -> bool:
     """Whether the file is a handout that nobody has typed in, and so may be replaced."""
     try:
         return stamp(content) == fingerprint(cell.source for cell in read_cells(content))
-    except LabkitError:
+    except Unreadable:
         return False
 
 

@@ -7,7 +7,7 @@ from labkit.notebook import Cell
 
 HEADING = re.compile(r"#+ Question (\d+) \((\d+(?:\.\d+)?) (?:point|mark)s?\)[:.]? *(.*)")
 REGION = re.compile(r"^[ \t]*### BEGIN SOLUTION[ \t]*\n(.*?)^[ \t]*### END SOLUTION[ \t]*$", re.M | re.S)
-RUBRIC = "**Rubric**"
+RUBRIC, PLACEHOLDER = "**Rubric**", "*Write your answer here.*"
 
 
 @dataclass

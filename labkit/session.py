@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from labkit.verdicts import Key, Verdict
 
 
-def checks_path(name: str) -> Path:
-    folders = [course / "notebooks/checks" for course in courses()]
+def checks_path(name: str, here: Path | None = None) -> Path:
+    folders = [course / "notebooks/checks" for course in courses(here)]
     for folder in folders:
         if (path := folder / f"{name}.py").is_file():
             return path

@@ -10,7 +10,7 @@ from labkit.course import LabFiles
 from labkit.errors import LabkitError
 from labkit.notebook import bound, fingerprint, statements
 from labkit.probes import Checks
-from labkit.questions import HEADING, REGION, RUBRIC, questions
+from labkit.questions import HEADING, PLACEHOLDER, REGION, RUBRIC, questions
 
 KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 LOOKS_LIKE_MARKER = re.compile(r"(?im)^.*#+ *(?:BEGIN|END)[ _-]*SOLUTION.*$|^[^\w\n]*(?:BEGIN|END) SOLUTION[^\w\n]*$")
@@ -47,7 +47,7 @@ def student_cell(cell: NotebookNode, number: int, exercises: set[str], question:
     if cell.cell_type == "code":
         new = nbformat.v4.new_code_cell(stubbed(cell.source, exercises, question))
     else:
-        new = nbformat.v4.new_markdown_cell(REGION.sub("*Write your answer here.*", cell.source))
+        new = nbformat.v4.new_markdown_cell(REGION.sub(PLACEHOLDER, cell.source))
         if used := {k: v for k, v in cell.get("attachments", {}).items() if f"attachment:{k}" in new.source}:
             new.attachments = used
     new.id = f"cell-{number}"

@@ -1,0 +1,11 @@
+# conda env create -f environment.yml && conda activate labkit && labkit start
+name: labkit
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11,<3.14
+  - pip
+  - pip:
+      - --constraint constraints.txt
+      - --editable .[dev]

@@ -1,0 +1,1 @@
+"""Grading a class: uploads -> students -> assessments -> marks -> gradebook and pages."""
