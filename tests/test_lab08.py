@@ -101,7 +101,8 @@ class TestLab08(LabStandard):
         calls, bound = names["CALLS"], 0
         for n in names["SIZES"]:
             no_repeat = math.factorial(n) / n**n
-            bound += no_repeat**calls + no_repeat ** (calls - 1) + n ** (-calls * n) + n * (1 - 1 / n) ** (calls * n)
+            bound += no_repeat**calls + n ** (-calls * (n - 1)) + no_repeat ** (calls - 1) + n ** (-calls * n)
+            bound += n * (1 - 1 / n) ** (calls * n)
         assert 4 * bound < 5e-8
 
     @pytest.mark.parametrize("name", ["paired_resample", "residual_resample"])
@@ -136,6 +137,7 @@ class TestLab08(LabStandard):
         points, problem = (solution.x, solution.y), (solution.X, solution.y, lambda u: solution.huber_weights(u, 1.345))
         for label, inputs, fits in [
             ("lms_in_plain_loops", points, 1001),
+            ("lms_scoring_every_candidate", points, 1001),
             ("lts_in_plain_loops", points, 77),
             ("normal_equations_stopping_early", problem, 1001),
         ]:

@@ -251,6 +251,7 @@ for search, criterion, worth in (lms_line, median_square, 3), (lts_line, trimmed
 # A resampling function is called 20 times on n = 6 and on n = 9 points whose values all differ, so its
 # results show what it drew. A valid one, on any random stream, is rejected only if by chance
 #   - no resample repeats a draw:        (n! / n^n)^20               < 1e-36,
+#   - each resample is n equal draws:    n^(-20 (n - 1))             < 1e-77,
 #   - all the resamples are the same:    at most (n! / n^n)^19       < 1e-34,
 #   - no residual ever changes its row:  n^(-20 n)                   < 1e-93, or
 #   - some row is never drawn:           at most n (1 - 1/n)^(20 n)  < 6e-9.
@@ -292,6 +293,7 @@ def up_to_first_fault(*stages: dict[str, Any]) -> dict[str, bool]:
 def replacement(rows: Array, thorough: bool) -> list[dict[str, Any]]:
     stages: list[dict[str, Any]] = [
         {"draws can repeat": not each_once(rows)},
+        {"each point has its own draw": np.any(rows != rows[:, :1])},
         {"calls differ": np.any(np.sort(rows) != np.sort(rows[0]))},
     ]
     return [*stages, {"every row gets drawn": len(np.unique(rows)) == rows.shape[1]}] if thorough else stages

@@ -513,6 +513,16 @@ def refitted(x: Array, y: Array, line: Array, rng: Generator) -> Any:
     return solution.residual_resample(x, y, solution.ls_line(x, y), rng)
 
 
+@mistake(
+    "residual_resample",
+    "You draw one residual and add it to every day. That shifts the line and never tilts it, so the slope would "
+    "not vary. Each day needs a draw of its own.",
+)
+def one_residual_for_all(x: Array, y: Array, line: Array, rng: Generator) -> Any:
+    on_line, r = split(x, y, line)
+    return x, on_line + rng.choice(r)
+
+
 @mistake("residual_resample", RESEEDED)
 def residuals_reseeded(x: Array, y: Array, line: Array, rng: Generator) -> Any:
     on_line, r = split(x, y, line)
