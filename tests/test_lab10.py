@@ -138,14 +138,14 @@ class TestLab10(LabStandard):
         assert s.rank_test(v(2, 5, 7), v(1, 5))[0] == 4.5
         p = s.permutation_test(lambda a, b: a.mean() - b.mean(), v(1, 2), v(3, 4), 2000, rng)
         assert p == pytest.approx(1 / 3, abs=0.04)
-        close(s.least_squares(v(0, 1, 2), v(1, 1, 7)), [0, 3])
+        close(s.ols_line(v(0, 1, 2), v(1, 1, 7)), [0, 3])
         table = {"country": list("ABCD"), "gdp_per_capita": [1, 2, 3, 4], "recycling_percent": [0, 0, 0, 10]}
         assert s.most_influential(pd.DataFrame(table)) == ("D", pytest.approx(7 / 3))
         for fit in s.huber_line, s.bisquare_line:
             close(fit(v(0, 0, 1, 1), v(0, 2, 3, 5)), [1, 3])
         for fit in s.lms_line, s.lts_line:
             close(fit(v(0, 1, 2, 3, 4), v(1, 3, 5, 7, 50)), [1, 2])
-        close(s.bootstrap_intercepts(s.least_squares, v(0, 1, 2), v(1, 3, 5), "residual", 5, rng), np.ones(5))
+        close(s.bootstrap_intercepts(s.ols_line, v(0, 1, 2), v(1, 3, 5), "residual", 5, rng), np.ones(5))
         close(s.nadaraya_watson(v(0, 2), v(1, 5), v(1), 0.7), [3])
         close(s.local_linear(v(0, 2), v(1, 5), v(1, 3), 2), [3, 7])
         close(s.loo_error(lambda x, y, grid, h: v(y.mean()), v(0, 1, 2), v(0, 0, 3), 1), 4.5)
@@ -154,16 +154,16 @@ class TestLab10(LabStandard):
     def test_a_search_over_pairs_passes_and_a_claimed_criterion_does_not(self, solution, known, mark, method):
         name = f"{method}_line"
         assert mark(name, known[f"{method}_pairs_only"]).points == 1
-        assert mark(name, solution.least_squares).points == 0
-        assert mark(name, lambda x, y: (*solution.least_squares(x, y), 0.0)).points == 0
+        assert mark(name, solution.ols_line).points == 0
+        assert mark(name, lambda x, y: (*solution.ols_line(x, y), 0.0)).points == 0
         assert mark(name, lambda x, y: {"criterion": 0.0}).points == 0
 
     def test_a_slip_in_shared_code_costs_once(self, solution, known, mark):
-        order = mark("least_squares", known["slope_first"])
+        order = mark("ols_line", known["slope_first"])
         for name in "huber_line", "lms_line", "lts_line", "bisquare_line":
             fit = getattr(solution, name)
-            assert mark(name, lambda x, y, fit=fit: fit(x, y)[::-1], least_squares=order).state == "carried"
-            assert mark(name, known["slope_first"], least_squares=order).points == 0
+            assert mark(name, lambda x, y, fit=fit: fit(x, y)[::-1], ols_line=order).state == "carried"
+            assert mark(name, known["slope_first"], ols_line=order).points == 0
         huber = mark("huber_line", known["huber_weights_squared"])
         assert mark("bisquare_line", known["bisquare_weights_squared"], huber_line=huber).state == "carried"
         kernel = mark("nadaraya_watson", known["r_bandwidth"])
@@ -238,7 +238,7 @@ class TestLab10(LabStandard):
         assert set(s.countries["country"]) - set(s.complete["country"]) == {"Slovenia"}
         design = np.column_stack([np.ones(35), s.wealth, s.food])
         close(s.food_effect(s.every_row), np.linalg.lstsq(design, s.recycled)[0][2])
-        figures = [np.corrcoef(s.food, s.wealth)[0, 1], s.least_squares(s.food, s.recycled)[1]]
+        figures = [np.corrcoef(s.food, s.wealth)[0, 1], s.ols_line(s.food, s.recycled)[1]]
         figures += [s.food_effect(s.every_row), min(s.without_one), max(s.without_one)]
         figures += [s.huber_line(s.food_left, s.recycled_left)[1]]
         assert_allclose(figures, [-0.70, -0.52, -0.28, -0.39, -0.15, -0.22], atol=0.005)

@@ -139,8 +139,8 @@ def scattered(rng: Random, n: int, outliers: int = 0) -> dict[str, Array]:
     return {"x": x.round(1), "y": y.round(2)}
 
 
-least_squares = Exercise(
-    "least_squares",
+ols_line = Exercise(
+    "ols_line",
     hints=[
         "Any least-squares routine of NumPy or SciPy will do, as will your own from an earlier lab.",
         "Try the docstring's example, and look at the order of the two numbers.",
@@ -148,7 +148,7 @@ least_squares = Exercise(
 )
 
 
-@least_squares.part("the intercept and the slope", 1, atol=1e-6)
+@ols_line.part("the intercept and the slope", 1, atol=1e-6)
 def ordinary_line(f: Answer, rng: Random) -> Cases:
     for n in 4, 25:
         yield call(f, **scattered(rng, n))
@@ -227,8 +227,9 @@ def judged_by(criterion: Callable[[Array], float]) -> dict[str, Any]:
 
 
 def lines_with_their_data(f: Answer, rng: Random) -> Cases:
-    for n, outliers in (7, 2), (11, 3), (15, 5), (19, 6):
+    for n, outliers, side in (7, 2, 1), (11, 3, -1), (15, 5, 1), (19, 6, -1):  # outliers above, and below
         points = scattered(rng, n, outliers)
+        points["y"] *= side
         yield Case(points, {"line": call(f, **points).value, "data": list(points.values())})
 
 

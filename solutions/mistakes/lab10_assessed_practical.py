@@ -154,20 +154,20 @@ def in_the_order_of(earlier: Answer, fit: Answer) -> Answer:
     return backwards(fit) if first < 50 < second else fit
 
 
-slope_first = mistake("least_squares", ORDER)(backwards(solution.least_squares))
+slope_first = mistake("ols_line", ORDER)(backwards(solution.ols_line))
 
 
 @mistake(
-    "least_squares",
+    "ols_line",
     "You regressed x on y. That minimises horizontal distances, and predicts GDP from recycling.",
     carry=False,
 )
 def x_on_y(x: Array, y: Array) -> Any:
-    return solution.least_squares(y, x)
+    return solution.ols_line(y, x)
 
 
 @mistake(
-    "least_squares",
+    "ols_line",
     "Your slope divides a covariance over n - 1 by a variance over n: `np.cov` and `np.var` have different "
     "defaults. The two denominators have to cancel.",
 )
@@ -180,7 +180,7 @@ def largest(countries: pd.DataFrame, score: Answer) -> Any:
     """The country with the largest score(residuals, leverages, Cook's distances), and that score."""
     x, y = countries["gdp_per_capita"].to_numpy() / 1000, countries["recycling_percent"].to_numpy()
     residuals = y - np.polyval(np.polyfit(x, y, 1), x)
-    scores = score(residuals, solution.leverages(x), solution.cooks_distances(x, y, solution.least_squares))
+    scores = score(residuals, solution.leverages(x), solution.cooks_distances(x, y, solution.ols_line))
     return countries["country"].iloc[scores.argmax()], scores.max()
 
 
@@ -228,7 +228,7 @@ def variance_over_n(countries: pd.DataFrame) -> Any:
 
 
 def reweighted(x: Array, y: Array, weight: Answer, slip: str = "") -> Any:
-    line, scale = np.array(solution.least_squares(x, y)), 0.0
+    line, scale = np.array(solution.ols_line(x, y)), 0.0
     for _ in range(1 if slip == "one step" else 500):
         residuals = y - line[0] - line[1] * x
         if not (scale and slip == "fixed scale"):
@@ -274,7 +274,7 @@ deviation_as_scale = mistake(
 )(huber_with("deviation"))
 
 
-@route("huber_line", through="least_squares")
+@route("huber_line", through="ols_line")
 def huber_in_the_same_order(earlier: Answer) -> Answer:
     return in_the_order_of(earlier, solution.huber_line)
 
@@ -300,7 +300,7 @@ def middle_unsorted(x: Array, y: Array) -> Any:
     return through_pairs(x, y, lambda r: round(r[len(r) // 2] ** 2, 12))
 
 
-@route("lms_line", through="least_squares")
+@route("lms_line", through="ols_line")
 def lms_in_the_same_order(earlier: Answer) -> Answer:
     return in_the_order_of(earlier, lms_over_pairs)
 
@@ -325,7 +325,7 @@ def first_rows_kept(x: Array, y: Array) -> Any:
     return through_pairs(x, y, lambda r: np.sum(r[: len(r) // 2 + 1] ** 2))
 
 
-@route("lts_line", through="least_squares")
+@route("lts_line", through="ols_line")
 def lts_in_the_same_order(earlier: Answer) -> Answer:
     return in_the_order_of(earlier, lts_over_pairs)
 
@@ -349,7 +349,7 @@ def single_square(x: Array, y: Array) -> Any:
     return reweighted(x, y, lambda u: np.sqrt(solution.bisquare_weight(u)))
 
 
-@route("bisquare_line", through="least_squares")
+@route("bisquare_line", through="ols_line")
 def bisquare_in_the_same_order(earlier: Answer) -> Answer:
     return in_the_order_of(earlier, solution.bisquare_line)
 

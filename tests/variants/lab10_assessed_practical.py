@@ -38,7 +38,7 @@ def labels_shuffled_by_the_global_stream(statistic, a, b, shuffles, rng):
     return np.mean(hits)
 
 
-@accepted("least_squares")
+@accepted("ols_line")
 def by_linregress(x, y):
     fit = stats.linregress(x, y)
     return pd.Series({"intercept": fit.intercept, "slope": fit.slope})
