@@ -16,7 +16,7 @@ lint: $(READY)
 	$(BIN)/mypy
 
 demo: $(READY)
-	$(BIN)/python examples/demo.py examples/output
+	$(BIN)/python -m examples.demo examples/output
 
 install: $(READY)
 

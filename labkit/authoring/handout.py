@@ -1,16 +1,15 @@
 """From a solution notebook to the student's."""
 
+import json
 import re
 import textwrap
-
-import nbformat
-from nbformat import NotebookNode
+from typing import Any
 
 from labkit.course import LabFiles
 from labkit.errors import LabkitError
 from labkit.notebook import bound, fingerprint, statements
 from labkit.probes import Checks
-from labkit.questions import HEADING, PLACEHOLDER, REGION, RUBRIC, questions
+from labkit.questions import HEADING, PLACEHOLDER, REGION, RUBRIC, Question, questions
 
 KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 LOOKS_LIKE_MARKER = re.compile(r"(?im)^.*#+ *(?:BEGIN|END)[ _-]*SOLUTION.*$|^[^\w\n]*(?:BEGIN|END) SOLUTION[^\w\n]*$")
@@ -41,43 +40,53 @@ def stubbed(source: str, exercises: set[str], fallback: str) -> str:
     return REGION.sub(stub, source)
 
 
-def student_cell(cell: NotebookNode, number: int, exercises: set[str], question: str) -> NotebookNode:
-    """A new cell, so that no output, metadata or attachment of the solution comes along unasked."""
-    check_markers(cell.source)
-    if cell.cell_type == "code":
-        new = nbformat.v4.new_code_cell(stubbed(cell.source, exercises, question))
-    else:
-        new = nbformat.v4.new_markdown_cell(REGION.sub(PLACEHOLDER, cell.source))
-        if used := {k: v for k, v in cell.get("attachments", {}).items() if f"attachment:{k}" in new.source}:
-            new.attachments = used
-    new.id = f"cell-{number}"
-    return new  # type: ignore[no-any-return]
+def check_question(source: str, written: dict[str, Question], asked: list[str]) -> str:
+    """The number of the question that this cell asks."""
+    if not (heading := HEADING.match(source)) or heading[1] in asked:
+        raise LabkitError("a question needs a cell and a number of its own, as in `### Question 1 (2 points): Title`.")
+    if not written[f"q{heading[1]}"].rubric.strip():
+        raise LabkitError(f"the question needs an answer cell with a {RUBRIC} inside its markers.")
+    return heading[1]
 
 
-def handout(lab: LabFiles, checks: Checks) -> str:
-    """The student notebook, as the text of its file."""
-    cells, question, asked = [], "your code", set()
-    written = questions(lab.cells)
-    for number, cell in enumerate(nbformat.read(lab.solution, as_version=4).cells, 1):
-        try:
-            if cell.cell_type == "markdown" and re.match(r"#+ Question \d", cell.source):
-                if not (heading := HEADING.match(cell.source)) or heading[1] in asked:
-                    raise LabkitError("a question needs a number of its own, as in `### Question 1 (2 points)`.")
-                if not written[f"q{heading[1]}"].rubric.strip():
-                    raise LabkitError(f"the question needs an answer cell with a {RUBRIC} inside its markers.")
-                asked.add(heading[1])
-                question = f"Question {heading[1]}"
-            cells.append(student_cell(cell, number, set(checks.exercises), question))
-        except LabkitError as error:
-            raise LabkitError(f"{lab.solution}, cell {number}: {error}") from error
-    text = "\n".join(cell.source for cell in cells)
-    for name in checks.exercises:
-        if f'NotAttempted("{name}")' not in text:
-            where = [n for n, c in enumerate(cells, 1) if any(name in bound(s) for s in statements(c.source))]
+def student_sources(lab: LabFiles, exercises: set[str]) -> list[str]:
+    sources: list[str] = []
+    asked: list[str] = []
+    written, number = questions(lab.cells), 0
+    try:
+        for number, cell in enumerate(lab.cells, 1):  # noqa: B007
+            check_markers(cell.source)
+        for number, (kind, source, _) in enumerate(lab.cells, 1):  # noqa: B007
+            if kind == "code":
+                sources.append(stubbed(source, exercises, f"Question {asked[-1]}" if asked else "your code"))
+                continue
+            if re.search(r"(?m)^#+ Question \d", source):
+                asked.append(check_question(source, written, asked))
+            sources.append(REGION.sub(PLACEHOLDER, source))
+    except LabkitError as error:
+        raise LabkitError(f"{lab.solution}, cell {number}: {error}") from error
+    for name in sorted(exercises):
+        if not any(f'NotAttempted("{name}")' in source for source in sources):
+            where = [n for n, text in enumerate(sources, 1) if any(name in bound(s) for s in statements(text))]
             raise LabkitError(
                 f"{lab.solution}{f', cell {where[0]}' if where else ''}: no solution markers enclose an answer "
                 f"to the exercise `{name}`. Each exercise needs a region of its own."
             )
-    stamp = {"fingerprint": fingerprint(cell.source for cell in cells)}
-    notebook = nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": KERNEL, "labkit": stamp})
-    return f"{nbformat.writes(notebook)}\n"
+    return sources
+
+
+def handout(lab: LabFiles, checks: Checks) -> str:
+    """The student notebook's file. Its cells are new, so no output, metadata or attachment comes along unasked."""
+    sources, cells = student_sources(lab, set(checks.exercises)), []
+    for number, (source, old) in enumerate(zip(sources, json.loads(lab.solution.read_bytes())["cells"]), 1):
+        cell: dict[str, Any] = {"cell_type": old["cell_type"], "id": f"cell-{number}", "metadata": {}}
+        if old["cell_type"] == "code":
+            cell |= {"execution_count": None, "outputs": []}
+        if used := {
+            name: image for name, image in old.get("attachments", {}).items() if f"attachment:{name}" in source
+        }:
+            cell["attachments"] = used
+        cells.append(cell | {"source": source.splitlines(keepends=True)})
+    metadata = {"kernelspec": KERNEL, "labkit": {"fingerprint": fingerprint(sources)}}
+    notebook = {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
+    return json.dumps(notebook, indent=1, sort_keys=True, ensure_ascii=False) + "\n"

@@ -6,6 +6,7 @@ from typing import Any
 from unittest.mock import patch
 
 import numpy as np
+from IPython.display import display
 
 from labkit import session
 from labkit.authoring.known import Known, load_known
@@ -90,7 +91,8 @@ def record(
         builds_on = uses.get(name, set()) | {route.through for route in routes}
         entry["needs"] = [earlier for earlier in key["records"] if earlier in builds_on]
         key["records"][name] = entry
-        for label, item in ({} if form_only else known).items():
+        # Accepted answers come first, because `carried` needs to know all that is right.
+        for label, item in sorted(({} if form_only else known).items(), key=lambda pair: bool(pair[1].why)):
             if item.exercise == name and item.why:
                 entry["mistakes"][label] = {
                     "why": item.why,
@@ -143,7 +145,7 @@ def begin() -> None:
 
 
 def finish(root: str, name: str, namespace: dict[str, Any]) -> None:
-    """Print the public and the secret key, as JSON."""
+    """Display the public and the secret key, as JSON."""
     lab = LabFiles(Path(root), name)
     checks = Checks.load(lab.checks)
     if missing := [name for name in checks.exercises if name not in namespace]:
@@ -157,4 +159,4 @@ def finish(root: str, name: str, namespace: dict[str, Any]) -> None:
         keys.append(record(lab, checks, namespace, known, seed, form_only))
         if faults := unfairness(checks, keys[-1], namespace, known):
             raise LabkitError("\n".join([f"{lab.checks} and {lab.mistakes}, on seed {seed}:", *faults]))
-    print(json.dumps(keys))
+    display({"text/plain": json.dumps(keys)}, raw=True, metadata={"keys": True})

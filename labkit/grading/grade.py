@@ -67,7 +67,7 @@ def claim_folder(out: Path, lab: str) -> None:
 def secret_key(lab: LabFiles) -> Key:
     if lab.secret_key not in lab.stale_keys():
         return load_key(lab.secret_key)
-    from labkit.authoring.build import run_solution
+    from labkit.authoring.kernel import run_solution
 
     click.echo(
         f"{lab.name} has changed since it was built. Running its solution; `labkit build` saves this wait.", err=True

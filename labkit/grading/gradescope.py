@@ -46,7 +46,7 @@ def results(root: Path) -> dict[str, Any]:
     job = Job(code_cells(cells), lab.checks, key["seed"], "user", lab.root / "data", seconds=SECONDS, patience=PATIENCE)
     run, verdicts = score(Runner(), job, checks, key)
     notes, flags = remarks(cells, run, verdicts)
-    tests = [
+    tests: list[dict[str, Any]] = [
         {
             "name": name,
             "score": verdict.points,

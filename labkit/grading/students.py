@@ -75,8 +75,12 @@ def lms_claims(paths: Sequence[Sequence[str]]) -> list[Claim | None]:
     for claim, parts in zip(claims, paths):
         if claim and claim.student.system == "canvas":
             name = next(part for part in parts if CANVAS.fullmatch(part))
-            files[claim.student, claim.attempt].add(re.sub(r"-\d$", "", EXTENSION.sub("", name)))
-    lookalikes = {student for (student, _), names in files.items() if len(names) > 1}
+            files[claim.student, claim.attempt].add(EXTENSION.sub("", name))
+    lookalikes = {
+        student
+        for (student, _), names in files.items()
+        if sum(name.rpartition("-")[0] not in names for name in names) > 1  # lab-1 is a resubmission of lab
+    }
     return [None if claim and claim.student in lookalikes else claim for claim in claims]
 
 

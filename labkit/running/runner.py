@@ -22,6 +22,7 @@ from labkit.running.limits import FIGURES, KEPT_TEXT, MESSAGE, MESSAGES, REASONS
 from labkit.running.watchdog import Watchdog
 from labkit.values import plain
 
+FORKS = sys.platform == "linux"  # Windows has no fork, and on macOS it is not safe
 MAX_TRIES, MAX_ACCIDENTS = 60, 60
 Unsettled = Callable[[Run], list[str]]  # which exercises to probe again at the end of the notebook
 
@@ -94,8 +95,8 @@ class Runner:
         self.stop = threading.Event()
         self.lock = threading.Lock()  # multiprocessing's list of children is not safe across threads
         kept = {name: value for name, value in os.environ.items() if name in ("HOME", "LD_LIBRARY_PATH", "PYTHONPATH")}
-        self.context: Any = multiprocessing.get_context("forkserver" if sys.platform == "linux" else "spawn")
-        if sys.platform == "linux":
+        self.context: Any = multiprocessing.get_context("forkserver" if FORKS else "spawn")
+        if FORKS:
             from multiprocessing import forkserver
 
             self.context.set_forkserver_preload([*modules, "labkit.cli", "labkit.running.worker"])

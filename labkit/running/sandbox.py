@@ -7,7 +7,6 @@ needs, which rules out sockets, new processes, signals to others, and changes to
 import ctypes
 import errno
 import os
-import site
 import struct
 import sys
 import sysconfig
@@ -67,12 +66,10 @@ def available() -> bool:
 
 def installation() -> list[Path]:
     """Python, its packages, and the system's libraries and fonts. An editable install's root is not among them."""
-    python = [sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")] + site.getsitepackages()
+    python = [sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")]
+    python += [entry for entry in sys.path if entry.endswith(("site-packages", "dist-packages"))]
     libraries = [f"{prefix}/{sys.platlibdir}" for prefix in (sys.prefix, sys.base_prefix)]
-    return [
-        Path(path).resolve()
-        for path in (str(PACKAGE), *python, site.getusersitepackages(), *libraries, *SYSTEM.split())
-    ]
+    return [Path(path).resolve() for path in (str(PACKAGE), *python, *libraries, *SYSTEM.split())]
 
 
 def restrict_files(readable: Iterable[Path], scratch: Path) -> None:

@@ -50,7 +50,7 @@ class Formatter(DisplayFormatter):
         if isinstance(obj, Figure):
             shell.on_figure(obj)
             return {}, {}
-        return super().format(obj, include=["text/plain"])
+        return super().format(obj, include=["text/plain"])  # type: ignore[no-untyped-call]
 
 
 class Shell(InteractiveShell):
@@ -67,7 +67,7 @@ class Shell(InteractiveShell):
         except Stopped as error:
             result.error_in_exec = error
             return True
-        failed = await super().run_code(code_obj, result, async_=async_)
+        failed = await super().run_code(code_obj, result, async_=async_)  # type: ignore[no-untyped-call]
         if isinstance(result.error_in_exec, MemoryError):
             os._exit(OUT_OF_MEMORY)  # what it holds would starve the later cells
         # The cell worked on Colab, so its other statements, often the imports, still count.
@@ -104,6 +104,6 @@ shell.register_magic_function(debug)
 shell.push({"exit": sys.exit, "quit": sys.exit})
 with contextlib.redirect_stdout(Output()):
     shell.run_line_magic("matplotlib", "inline")
-    plt.subplots(layout="constrained")[1].set(title="loads the fonts", yscale="log")
+    plt.subplots(layout="constrained")[1].set(title="loads the fonts, and the parser for $x_0$")
     shell.run_cell("__import__('pandas').DataFrame({'a': [0.5]})")
 gc.freeze()  # or the collector would touch, and so copy, every page that a fork shares

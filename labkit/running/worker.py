@@ -1,5 +1,6 @@
 """Inside the notebook's process: run the cells, probe the answers, and report plain data."""
 
+import io
 import json
 import os
 import random
@@ -123,14 +124,13 @@ def work(job: Job, pipe: Any) -> None:
         for stream in range(3):
             os.dup2(nowhere := os.open(os.devnull, os.O_RDWR), stream)
             os.close(nowhere)
-        sys.stdin, sys.argv = open(os.devnull, encoding="utf-8"), ["ipykernel_launcher"]  # noqa: SIM115
+        sys.stdin, sys.argv = io.StringIO(), ["ipykernel_launcher"]
         sys.path.append("")
         if job.data:
             tempfile.tempdir = os.environ["HOME"] = str(job.folder)
-        if sys.platform == "linux":
-            readable = [job.checks, *filter(None, [job.data])]
-            sandbox.confine(job.isolation, readable, job.folder, keep=pipe.fileno())
         worker = Worker(job, pipe)
+        if sys.platform == "linux":
+            sandbox.confine(job.isolation, [job.data] if job.data else [], job.folder, keep=pipe.fileno())
     except Exception as error:
         pipe.send_bytes(describe(error).encode())
     else:

@@ -427,7 +427,7 @@ def arithmetic_f1(matrix: Array) -> Array:
     "Your F1 combines the accuracy with recall. It is made of the class's own precision and recall.",
 )
 def f1_from_accuracy(matrix: Array) -> Array:
-    right = solution.accuracy(matrix)
+    right = np.trace(matrix) / matrix.sum()
     return with_f1(matrix, lambda _, recall: 2 * right * recall / (right + recall))
 
 

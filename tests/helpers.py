@@ -1,0 +1,81 @@
+"""Running the command, and making quick submissions for it."""
+
+import csv
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from examples.made_up import filled_in
+from labkit.course import LabFiles
+from labkit.notebook import bound, statements
+from labkit.probes import Checks
+
+ROOT = Path(__file__).resolve().parents[1]
+LAB = LabFiles(ROOT, "lab02_logistic_regression")
+POINTS = {name: exercise.points for name, exercise in Checks.load(LAB.checks).exercises.items()}
+FULL = sum(POINTS.values())
+
+
+def labkit(*arguments, cwd=ROOT, fails=False, **options):
+    """What the command printed. Whether it fails or not, it may never show a traceback."""
+    command = [sys.executable, "-m", "labkit", *map(str, arguments)]
+    done = subprocess.run(command, cwd=cwd, capture_output=True, encoding="utf-8", **options)
+    assert (done.returncode != 0) == fails and "Traceback" not in done.stderr, done.stdout + done.stderr
+    return done.stdout + done.stderr
+
+
+def quick(*slips, **options):
+    """Lab 2 done, without the cells that only run experiments."""
+
+    def needed(source):
+        names = {name for statement in statements(source) for name in bound(statement)}
+        return source.startswith("lab.check") or names & {"lab", *POINTS}
+
+    return [c for c in filled_in(LAB, *slips, **options) if c["cell_type"] != "code" or needed(c["source"])]
+
+
+def index_of(cells, text):
+    return next(index for index, cell in enumerate(cells) if text in cell["source"])
+
+
+def save(folder, contents):
+    for name, content in contents.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+    return folder
+
+
+def read_csv(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def grades(out):
+    return {row["student"]: row for row in read_csv(out / "grades.csv")}
+
+
+def lost(row):
+    """The exercises without full points."""
+    return {name for name, points in POINTS.items() if float(row[name]) != points}
+
+
+def type_marks(out, typed):
+    """Enter {student: {column: text}} into the marks file. A column is named without its parenthesis."""
+    rows = read_csv(out / "marks.csv")
+    for row in rows:
+        for title in row:
+            row[title] = typed.get(row["student"], {}).get(title.partition(" (")[0], row[title])
+    with (out / "marks.csv").open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, list(rows[0]))
+        writer.writeheader()
+        writer.writerows(rows)
+
+
+def copy_course(folder):
+    """A course of lab 2 alone, with the shipped data."""
+    for path in [*ROOT.glob(f"[sn]*/**/{LAB.name}.*"), *LAB.data(), ROOT / "data/sources.toml"]:
+        if path.suffix != ".pyc":
+            (folder / path.relative_to(ROOT)).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(path, folder / path.relative_to(ROOT))
+    return folder

@@ -1,0 +1,107 @@
+"""`labkit new` and `labkit build`, on the small lab that `new` makes."""
+
+import json
+import shutil
+
+import pytest
+from helpers import labkit
+
+from labkit.authoring.build import build, stale
+from labkit.authoring.new import scaffold
+from labkit.course import LabFiles
+from labkit.errors import LabkitError
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    root = tmp_path_factory.mktemp("course")
+    labkit("new", "tiny", "--course", root)
+    labkit("build", cwd=root / "solutions")
+    return root
+
+
+@pytest.fixture
+def lab(built, tmp_path):
+    return LabFiles(shutil.copytree(built, tmp_path / "course"), "tiny")
+
+
+def edit(path, old, new):
+    assert old in path.read_text("utf-8")
+    path.write_text(path.read_text("utf-8").replace(old, new, 1), "utf-8")
+
+
+def test_building_twice_changes_nothing(lab):
+    assert stale(lab) == [] and build(lab) == []
+
+
+def test_the_handout_has_stubs_in_place_of_answers(lab):
+    text = lab.handout.read_text("utf-8")
+    assert 'NotAttempted(\\"slope\\")' in text and "Write your answer here" in text
+    assert not any(secret in text for secret in ("dx @ dy", "wild point", "Rubric", "1.99"))
+
+
+def test_check_reports_what_is_stale_and_writes_nothing(lab):
+    before = lab.handout.read_bytes()
+    edit(lab.solution, "five points", "5 points")
+    assert "stale notebooks/tiny.ipynb\n" in labkit("build", "--check", cwd=lab.root, fails=True)
+    assert lab.handout.read_bytes() == before
+    assert "is stale" in labkit("release", "out.zip", cwd=lab.root, fails=True)
+
+
+@pytest.mark.parametrize(
+    "old, new, message",
+    [
+        ("    ### END SOLUTION", "", "cell 6: unbalanced"),
+        ("    ### BEGIN SOLUTION", "    ## begin solution", "cell 6: unbalanced"),
+        ("    dx, dy", "    ### BEGIN SOLUTION\\n    dx, dy", "cell 6: unbalanced"),
+        ('"### END SOLUTION"', '""', "cell 13: unbalanced"),
+        ("**Answer 1.**", "**Rubric**", "cell 13: the rubric stands outside"),
+        ("(1 point)", "(one point)", "cell 12: a question needs"),
+        ("def slope", "def slant", "no solution markers enclose"),
+        ("x, y = np", "x, y = numpy", r"(?s)cell 4: .*NameError"),
+        ("return dx @ dy", "return np.random.default_rng().random() + dx @ dy", "misses a point"),
+    ],
+)
+def test_an_error_in_the_solution_names_its_place(lab, old, new, message):
+    edit(lab.solution, old, new)
+    before = lab.solution.read_bytes(), lab.handout.read_bytes()
+    with pytest.raises(LabkitError, match=message) as error:
+        build(lab)
+    assert "tiny" in str(error.value) and before == (lab.solution.read_bytes(), lab.handout.read_bytes())
+
+
+@pytest.mark.parametrize(
+    "new, message",
+    [
+        ("solution.slope(x, y)", "`exchanged` passes"),
+        ("x @ y / (x @ x)", "`uncentred` and `exchanged` cannot be told apart"),
+        ("x.nothing", "crashes in the first part"),
+    ],
+)
+def test_an_unfair_mistake_is_refused(lab, new, message):
+    edit(lab.mistakes, "solution.slope(y, x)", new)
+    with pytest.raises(LabkitError, match=message):
+        build(lab)
+
+
+def test_an_error_in_the_checks_names_its_line(lab):
+    edit(lab.checks, "slope = Exercise(", "slope = Exercize(")
+    with pytest.raises(LabkitError, match=r"tiny.py, line 5: NameError"):
+        build(lab)
+
+
+def test_a_handout_that_was_typed_in_is_not_overwritten(lab):
+    content = json.loads(lab.handout.read_bytes())
+    content["cells"][1]["execution_count"] = 1
+    lab.handout.write_text(json.dumps(content))
+    assert stale(lab) == []  # running it is not typing in it
+    edit(lab.handout, "# YOUR CODE HERE", "return 1")
+    with pytest.raises(LabkitError, match="typed in"):
+        build(lab)
+    assert "return 1" in lab.handout.read_text()
+
+
+@pytest.mark.parametrize("name, message", [("tiny", "exists already"), ("../up", "cannot name a lab")])
+def test_new_refuses_a_taken_or_unsafe_name(lab, name, message):
+    with pytest.raises(LabkitError, match=message):
+        scaffold(lab.root, name)
