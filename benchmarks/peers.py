@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 
@@ -30,8 +31,8 @@ def installed(peer: str) -> Path:
     tools = ROOT / f"benchmarks/.work/{peer}/bin"
     if not tools.exists():
         subprocess.run([sys.executable, "-m", "venv", tools.parent], check=True)
-    wanted = [f"{peer}=={VERSIONS[peer]}", "numpy", "pandas", "matplotlib", "ipykernel"]
-    subprocess.run([tools / "pip", "install", "-qq", "-c", ROOT / "constraints.txt", *wanted], check=True)
+    libraries = [f"{name}=={metadata.version(name)}" for name in ("numpy", "pandas", "matplotlib")]
+    subprocess.run([tools / "pip", "install", "-qq", f"{peer}=={VERSIONS[peer]}", "ipykernel", *libraries], check=True)
     return tools
 
 

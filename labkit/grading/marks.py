@@ -2,6 +2,7 @@
 
 import copy
 import re
+import unicodedata
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -30,6 +31,7 @@ class Marks:
 
 def column_name(title: str) -> str:
     """`Q1 (max 2)` is the column q1."""
+    title = unicodedata.normalize("NFKC", title)
     return " ".join(re.sub(r"\(.*\)", "", title).replace("_", " ").strip(' "').casefold().split())
 
 

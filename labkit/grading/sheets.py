@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -56,4 +57,5 @@ def as_text(text: str) -> str:
 
 def number(text: str) -> float | None:
     """A number from 0 up, with a decimal point or comma."""
-    return float(text.replace(",", ".")) if re.fullmatch(r"\+?([0-9]+[.,]?[0-9]*|[.,][0-9]+)", text.strip()) else None
+    text = unicodedata.normalize("NFKC", text).strip().replace(",", ".")
+    return float(text) if re.fullmatch(r"\+?(\d+\.?\d*|\.\d+)([eE][-+]?\d\d?)?", text) else None
