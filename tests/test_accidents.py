@@ -140,7 +140,8 @@ def the_class():
 @pytest.fixture(scope="module")
 def out(tmp_path_factory):
     folder = tmp_path_factory.mktemp("accidents")
-    labkit("grade", save(folder / "class", the_class()), "--out", folder / "marks")
+    summary = labkit("grade", save(folder / "class", the_class()), "--out", folder / "marks")
+    assert "passed over: notes.txt." in summary
     return folder / "marks"
 
 
@@ -173,6 +174,20 @@ def test_an_endless_function_costs_only_its_exercise(rows):
 )
 def test_harmless_changes_keep_full_marks(rows, name):
     assert float(rows[name]["auto_total"]) == FULL
+
+
+@pytest.mark.parametrize(
+    "name, note",
+    [
+        ("rearranged", "No check cell ran for count_flows"),
+        ("colab", "names another kernel"),
+        ("Zoë 学生", "byte-order mark"),
+        ("as_text", "another extension"),
+        ("reuses", "sigmoid is given another value"),
+    ],
+)
+def test_harmless_changes_are_named(rows, name, note):
+    assert note in rows[name]["notes"]
 
 
 def test_each_notebook_is_found_once(rows):

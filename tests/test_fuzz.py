@@ -85,7 +85,7 @@ def test_any_archive_gives_distinct_rows_or_a_message(folder, members, data):
             archive.writestr(zipfile.ZipInfo(name), SMALL, zipfile.ZIP_DEFLATED)
     (folder / "a.zip").write_bytes(data.draw(damaged(buffer.getvalue(), st.binary(max_size=4))))
     with contextlib.suppress(LabkitError):
-        found = submissions(find_files([folder / "a.zip"], [LAB], None), LAB.name)
+        found = submissions(find_files([folder / "a.zip"], [LAB], None)[0], LAB.name)
         book = Gradebook(LAB.name, {}, {}, [Row(s, Assessment(), Marks(), {}, {}) for s in found])
         assert len({row.page.casefold() for row in book.rows}) == len({s.student.key for s in found}) == len(found)
         assert not any("/" in row.page or row.page.startswith(".") for row in book.rows)

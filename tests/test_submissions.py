@@ -3,10 +3,10 @@
 import zipfile
 
 import pytest
-from helpers import LAB, ROOT, quick, save
+from helpers import LAB, ROOT, copy_course, quick, save
 
 from examples.made_up import cell, notebook
-from labkit.course import Course
+from labkit.course import Course, LabFiles
 from labkit.errors import LabkitError
 from labkit.grading import uploads
 from labkit.grading.submissions import find_files, main_lab, submissions
@@ -16,7 +16,7 @@ CELLS = quick()
 
 
 def read(*inputs):
-    return submissions(find_files(inputs, [LAB], None), LAB.name)
+    return submissions(find_files(inputs, [LAB], None)[0], LAB.name)
 
 
 def from_zip(tmp_path, names, zip_name="download.zip"):
@@ -88,7 +88,7 @@ def test_files_of_one_name_given_directly_stay_apart(tmp_path):
 def test_a_students_whole_folder_yields_this_lab(tmp_path):
     folder = {path.name: path.read_bytes() for path in ROOT.glob("notebooks/*.ipynb")}
     write_zip(tmp_path / "ann_1_2_my-labs.zip", folder | {"copy.ipynb": notebook(CELLS), "report.pdf": b"%PDF"})
-    found = find_files([tmp_path], Course(ROOT).labs(), None)
+    found, _ = find_files([tmp_path], Course(ROOT).labs(), None)
     assert main_lab(found) == LAB.name
     assert [s.file.upload.parts[-1] for s in submissions(found, LAB.name)] == ["copy.ipynb"]
 
@@ -129,3 +129,9 @@ def test_a_damaged_download_stops_but_one_students_zip_does_not(tmp_path):
     assert [submission.status for submission in read(tmp_path)] == ["unreadable", "graded"]
     with pytest.raises(LabkitError, match="not a readable zip"):
         read(tmp_path / "ann.zip")
+
+
+def test_work_typed_into_the_courses_own_handout_is_not_taken_for_untouched(tmp_path):
+    lab = LabFiles(copy_course(tmp_path), LAB.name)
+    lab.handout.write_bytes(lab.handout.read_bytes().replace(b"# YOUR CODE HERE", b"return 1"))
+    assert [s.status for s in submissions(find_files([lab.handout], [lab], None)[0], lab.name)] == ["graded"]

@@ -2,6 +2,7 @@
 
 import base64
 import binascii
+import codecs
 import hashlib
 import json
 from dataclasses import asdict, dataclass, field, replace
@@ -45,9 +46,23 @@ class Assessment:
         return cls(**stored)
 
 
+def oddities(content: bytes) -> list[str]:
+    """What has happened to a readable file on its way. None of it costs anything."""
+    notebook = json.loads(content)
+    ids = [str(cell.get("id")) for cell in notebook["cells"]]
+    found = {
+        "starts with a byte-order mark": content.startswith(codecs.BOM_UTF8),
+        "has lost its metadata or names another kernel": "'python3'" not in str(notebook.get("metadata")),
+        "has duplicate or missing cell ids": notebook.get("nbformat_minor") == 5 and len(set(ids)) < len(ids),
+    }
+    return [f"The file {oddity}, which does no harm" for oddity, present in found.items() if present]
+
+
 def remarks(cells: list[Cell], run: Run, verdicts: dict[str, Verdict]) -> tuple[list[str], list[str]]:
     """Notes for student and instructor, and reasons for the instructor to look."""
     notes, flags = list(run.accidents), ["Part of the notebook had to be stopped"] * run.cut_short
+    if unchecked := [f"`{name}`" for name in verdicts if name in run.at_end and name not in run.at_check]:
+        notes.append(f"No check cell ran for {', '.join(unchecked)}, so what the notebook defines was graded")
     suspicious = any(library in cell.source for cell in cells if cell.kind == "code" for library in LIBRARIES)
     uses = dependencies(cells) if suspicious or any(not v.settled for v in verdicts.values()) else {}
     for name, verdict in verdicts.items():
@@ -94,7 +109,7 @@ class Assessor:
         return name
 
     def assess(self, file: File, runner: Runner) -> Assessment:
-        cells = read_cells(file.upload.read())
+        cells = read_cells(content := file.upload.read())
         run, verdicts = score(runner, replace(self.job, cells=code_cells(cells)), self.checks, self.key)
         answers, under = self.finder.find(cells, run.text)
         figures: list[Figure] = []
@@ -104,6 +119,7 @@ class Assessor:
                 if len(figures) < FIGURES and (name := self.keep_image(image)):
                     figures.append(Figure(name, under[number], submitted=not drawn))
         assessment = Assessment(verdicts, answers, figures, *remarks(cells, run, verdicts))
+        assessment.notes += oddities(content)
         if file.lab is None:
             assessment.flags.append("The notebook does not look like this lab")
         files.write(self.path(file), json.dumps(asdict(assessment)))

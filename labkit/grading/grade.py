@@ -100,7 +100,7 @@ def grade(course: Course, inputs: Sequence[Path], options: Options) -> str:
         require_isolation([course.root / "solutions", out, *inputs], data)
     named = course.labs((options.lab,))[0].name if options.lab else None
     worksheet = lms.Worksheet(options.worksheet) if options.worksheet else None
-    found = find_files(inputs, course.labs(), skip=out)
+    found, passed_over = find_files(inputs, course.labs(), skip=out)
     lab = LabFiles(course.root, named or main_lab(found))
     handed_in = submissions(found, lab.name)
 
@@ -129,6 +129,8 @@ def grade(course: Course, inputs: Sequence[Path], options: Options) -> str:
         f"{lab.name}: {len(rows)} students ({statuses}). Ran {len(todo)}; {len(notebooks) - len(todo)} unchanged.",
         *write_results(book, key, out, worksheet),
     ]
+    if passed_over:
+        summary.append(f"These files are not notebooks, and were passed over: {some(passed_over)}.")
     if strays:
         summary.append(f"marks.csv also has marks that match no submission here. They are kept: {some(strays)}.")
     return "\n".join(summary)

@@ -37,7 +37,7 @@ def results(root: Path) -> dict[str, Any]:
     lab = LabFiles(root / "public", next(root.glob("public/notebooks/*.ipynb")).stem)
     lab.secret_key = root / "source/key.json"
     try:
-        submission = choose(Student("", ""), find_files([root / "submission"], [lab], None), lab.name)
+        submission = choose(Student("", ""), find_files([root / "submission"], [lab], None)[0], lab.name)
     except LabkitError as error:
         return {"score": 0, "output": f"{error} Please hand in your .ipynb file."}
     if submission.file.problem:

@@ -11,7 +11,7 @@ from labkit.course import LabFiles
 from labkit.errors import LabkitError, Unreadable
 from labkit.grading.students import BLACKBOARD, Claim, Student, lms_claims, plain_students
 from labkit.grading.uploads import Upload, collect
-from labkit.notebook import Cell, code, fingerprint, lab_named, read_cells
+from labkit.notebook import Cell, code, fingerprint, lab_named, read_cells, stamp
 from labkit.verdicts import load_key
 
 HANDED_IN = re.compile(r"\.ipynb|\.(pdf|html?|zip)$", re.I)
@@ -26,6 +26,9 @@ class File:
     lab: str | None = None
     untouched: bool = False
     problem: Unreadable | None = None
+
+
+Found = list[tuple[Claim, File]]
 
 
 @dataclass
@@ -45,8 +48,7 @@ class Recogniser:
         self.exercises = {
             lab.name: set(load_key(lab.secret_key)["records"] if lab.secret_key.is_file() else ()) for lab in labs
         }
-        handouts = [read_cells(lab.handout.read_bytes()) for lab in labs if lab.handout.is_file()]
-        self.handouts = {fingerprint(cell.source for cell in cells) for cells in handouts}
+        self.handouts = {stamp(lab.handout.read_bytes()) for lab in labs if lab.handout.is_file()}
 
     def lab(self, cells: list[Cell]) -> str | None:
         defined = {a or b for a, b in re.findall(r"(?m)^(?:(?:def|class) +(\w+)|(\w+) *=)", code(cells))}
@@ -78,8 +80,8 @@ def worth_reading(upload: Upload) -> bool:
         return True
 
 
-def find_files(inputs: Sequence[Path], labs: Sequence[LabFiles], skip: Path | None) -> list[tuple[Claim, File]]:
-    """Each file that may be a submission, with what its name says."""
+def find_files(inputs: Sequence[Path], labs: Sequence[LabFiles], skip: Path | None) -> tuple[Found, list[str]]:
+    """Each file that may be a submission, with what its name says; and the names of the other files."""
     recogniser, files = Recogniser(labs), []
     for upload in collect(inputs, skip):
         other = File(upload, problem=Unreadable("not a notebook"))
@@ -91,10 +93,10 @@ def find_files(inputs: Sequence[Path], labs: Sequence[LabFiles], skip: Path | No
     found += [(Claim(student), file) for student, file in zip(students, plain)]
     if not found:
         raise LabkitError(f"There is no notebook in {', '.join(map(str, inputs))}.")
-    return found
+    return found, [file.upload.name for claim, (wanted, file) in zip(claims, files) if not wanted and not claim]
 
 
-def main_lab(found: list[tuple[Claim, File]]) -> str:
+def main_lab(found: Found) -> str:
     """The lab that most students worked on."""
     worked = [(claim, file) for claim, file in found if file.lab and not file.untouched]
     votes = Counter(lab for _, lab in {(claim.student, file.lab) for claim, file in worked or found} if lab)
@@ -105,7 +107,7 @@ def main_lab(found: list[tuple[Claim, File]]) -> str:
     return ranked[0][0]
 
 
-def choose(student: Student, files: list[tuple[Claim, File]], lab: str) -> Submission:
+def choose(student: Student, files: Found, lab: str) -> Submission:
     """The latest notebook with work on this lab; failing that, the nearest thing to one."""
 
     def recency(pair: tuple[Claim, File]) -> tuple[object, ...]:
@@ -128,6 +130,8 @@ def choose(student: Student, files: list[tuple[Claim, File]], lab: str) -> Submi
         submission.notes.append(f"The notebook was not graded: it is {file.lab}")
     elif file.untouched:
         submission.notes.append("The notebook is the untouched handout")
+    elif not file.upload.name.endswith(".ipynb"):
+        submission.notes.append(f"{file.upload.parts[-1]} is a notebook under another extension, and was graded")
 
     notebooks = [(c, f) for c, f in files if f is file or not f.problem or ".ipynb" in f.upload.parts[-1]]
     attempts = [(c, f) for c, f in notebooks if f is file or (f.lab in (lab, None) and f.version != file.version)]
@@ -144,8 +148,8 @@ def choose(student: Student, files: list[tuple[Claim, File]], lab: str) -> Submi
     return submission
 
 
-def submissions(found: list[tuple[Claim, File]], lab: str) -> list[Submission]:
-    groups: dict[str, list[tuple[Claim, File]]] = defaultdict(list)
+def submissions(found: Found, lab: str) -> list[Submission]:
+    groups: dict[str, Found] = defaultdict(list)
     for claim, file in found:
         groups[claim.student.key].append((claim, file))
     chosen = [choose(files[0][0].student, files, lab) for files in groups.values()]

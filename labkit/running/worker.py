@@ -27,6 +27,7 @@ class Worker:
         self.checks = Checks.load(job.checks)
         self.cell = self.statement = self.figures = 0
         self.output = Output()
+        self.checked: dict[str, Any] = {}
 
     def send(self, *message: Any) -> None:
         self.pipe.send_bytes(json.dumps(message).encode())
@@ -71,6 +72,7 @@ class Worker:
 
     def check(self, name: str, answer: Any) -> None:
         if name in self.checks.exercises:
+            self.checked[name] = shell.user_ns.get(name, answer)
             self.probe("at_check", name, answer)
 
     def hint(self, name: str) -> None:
@@ -110,6 +112,8 @@ class Worker:
             self.run_cell(source)
         self.cell = self.statement = 0
         self.begin(self.step)
+        for name in (name for name, answer in self.checked.items() if shell.user_ns.get(name, answer) is not answer):
+            self.send("accident", f"`{name}` is given another value after its last check; the better one counts")
         self.send("end")
         for name in json.loads(self.pipe.recv_bytes()):
             if name in shell.user_ns:

@@ -1,0 +1,46 @@
+"""Write docs/teaching.md from the labs themselves: python docs/make_teaching.py"""
+
+import re
+from pathlib import Path
+
+from labkit.course import Course, LabFiles
+from labkit.probes import Checks
+from labkit.questions import questions
+from labkit.verdicts import load_key
+
+PAGE = Path(__file__).resolve().with_name("teaching.md")
+INTRODUCTION = """# Teaching
+
+<!-- Generated from the labs by docs/make_teaching.py. -->
+
+Every lab has four parts: dataset questions, implementing the model, evaluation, and hyperparameter questions. Labs 1
+to 6 build on one another. Labs 7 to 9 need only lab 1, and lab 10 assesses them. The times are estimates that no class
+has measured yet.
+
+Under each lab stand the diagnoses of a known mistake in its three weightiest exercises. `solutions/mistakes/` holds
+them all, and after grading, the class report counts those that your own students made.
+"""
+
+
+def section(lab: LabFiles) -> str:
+    opening, records = lab.cells[0].source, load_key(lab.secret_key)["records"]
+    exercises, written = Checks.load(lab.checks).exercises.values(), questions(lab.cells).values()
+    lines = [f"#{opening.splitlines()[0]}", "", " ".join(re.findall(r"(?:Allow|You need) .*?\.(?=\s|$)", opening))]
+    lines += ["", "Students learn to", "", *re.findall(r"(?m)^- .*", opening), ""]
+    lines += [
+        f"{len(exercises)} exercises carry {sum(exercise.points for exercise in exercises):g} points, and "
+        f"{len(written)} written questions {sum(question.points for question in written):g}. "
+        f"{sum(len(record['mistakes']) for record in records.values())} mistakes are diagnosed, such as:",
+        "",
+    ]
+    for exercise in sorted(exercises, key=lambda exercise: -exercise.points)[:3]:
+        lines += [f"- `{exercise.name}`: {m['why']}" for m in records[exercise.name]["mistakes"].values()][:1]
+    return "\n".join(lines) + "\n"
+
+
+def page() -> str:
+    return "\n".join([INTRODUCTION, *map(section, Course(PAGE.parents[1]).labs())])
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), "utf-8")
