@@ -104,6 +104,7 @@ class TestLab03(LabStandard):
         assert all(len(gaps) == 2000 and min(gaps) > 1 for gaps in descents)
         assert [bool(np.any(np.diff(gaps[1000:]) > 0)) for gaps in descents] == [False, False, True]
         assert s.curvatures[-1] / s.curvatures[0] > 2000
+        assert 0.0005 < 2 / s.curvatures[-1] < 0.005
         assert s.ratios.loc["clump_thickness"].round(1).tolist() == [1.7, 1.3, 2.3]
         assert s.ratios.loc["mitoses"].round(1).tolist() == [1.7, 0.9, 3.3]
         assert s.se_hat[-1] > 2 * s.se_hat[1]

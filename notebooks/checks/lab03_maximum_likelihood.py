@@ -97,7 +97,12 @@ def ordinary_log_odds(f: Answer, rng: Random) -> Cases:
         yield call(f, **problem)
 
 
-@log_likelihood.part("large log-odds without overflow", 0.5)
+def unless_capped(value: Any) -> Any:
+    """Clipping gives values that depend on the limit chosen, but all lie far above the right one."""
+    return "a value between -800 and 0" if np.all((np.ravel(value) > -800) & (np.ravel(value) < 0)) else value
+
+
+@log_likelihood.part("large log-odds without overflow", 0.5, measure=unless_capped)
 def large_log_odds(f: Answer, rng: Random) -> Cases:
     X = np.column_stack([np.ones(3), rng.randint(1000, 5000, 3) * [1, 1, -1]])
     yield call(f, beta=np.array([0.0, 1.0]), X=X, y=np.array([1.0, 0.0, 0.0]))

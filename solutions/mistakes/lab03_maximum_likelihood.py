@@ -128,6 +128,16 @@ def overflow(beta: Array, X: Array, y: Array) -> Any:
 
 
 @mistake(
+    "log_likelihood",
+    "Your result is finite, but too kind to a confident error. Clipping, or adding a tiny number inside the "
+    "logarithm, caps what one case can cost. Use the form that never computes a probability, and cap nothing.",
+)
+def clipped(beta: Array, X: Array, y: Array) -> Any:
+    p = np.clip(expit(X @ beta), 1e-15, 1 - 1e-15)
+    return np.sum(y * np.log(p) + (1 - y) * np.log(1 - p))
+
+
+@mistake(
     "likelihood_gradient",
     "The sign is flipped: this is the gradient of the loss -ℓ. A malignant case with a low probability should "
     "pull the log-odds up.",
@@ -181,6 +191,13 @@ ALIASED = (
     "Every row of your path is the final one. `+=` changes an array in place, so the list holds the same array "
     "many times. Make a new array at each update."
 )
+ALIASED_AFTER_START = (
+    "After the zeros, every row of your path is the final one. `+=` changes an array in place, even one that is "
+    "already in your list. Make a new array at each update."
+)
+ONE_SHORT = (
+    "Your path is one update short. The zeros are no update, so `max_steps` updates give one row more than that."
+)
 NEVER_STOPS = "You always make `max_steps` updates. Leave the loop once the gradient's length is below `tol`."
 STOPS_LATE = "You make one more update after the gradient has become short enough. Test it before you move."
 
@@ -213,6 +230,20 @@ def descent_end_only(*inputs: Any) -> Any:
 def descent_aliased(*inputs: Any) -> Any:
     path = solution.gradient_descent(*inputs)
     return [path[-1]] * len(path)
+
+
+def overwritten(path: Array) -> Any:
+    return [path[0]] + [path[-1]] * (len(path) - 1)
+
+
+@mistake("gradient_descent", ALIASED_AFTER_START)
+def descent_aliased_after_start(*inputs: Any) -> Any:
+    return overwritten(solution.gradient_descent(*inputs))
+
+
+@mistake("gradient_descent", ONE_SHORT)
+def descent_one_short(X: Array, y: Array, step: float, max_steps: int, tol: float) -> Any:
+    return solution.gradient_descent(X, y, step, max_steps - 1, tol)
 
 
 @mistake("gradient_descent", NEVER_STOPS)
@@ -324,6 +355,16 @@ def newton_aliased(*inputs: Any) -> Any:
     return [path[-1]] * len(path)
 
 
+@mistake("newton", ALIASED_AFTER_START)
+def newton_aliased_after_start(*inputs: Any) -> Any:
+    return overwritten(solution.newton(*inputs))
+
+
+@mistake("newton", ONE_SHORT)
+def newton_one_short(X: Array, y: Array, max_steps: int, tol: float) -> Any:
+    return solution.newton(X, y, max_steps - 1, tol)
+
+
 @mistake("newton", NEVER_STOPS)
 def newton_never_stops(X: Array, y: Array, max_steps: int, tol: float) -> Any:
     return solution.newton(X, y, max_steps, 0)
@@ -428,6 +469,11 @@ def half_charge(beta: Array, X: Array, y: Array) -> Any:
     return np.subtract(solution.deviance_and_aic(beta, X, y), [0, len(beta)])
 
 
+@mistake("deviance_and_aic", "Your AIC charges for each row of X. The charge is for the coefficients, one to a column.")
+def rows_charged(beta: Array, X: Array, y: Array) -> Any:
+    return -2 * solution.log_likelihood(beta, X, y) + np.array([0, 2 * len(X)])
+
+
 @mistake(
     "indicators",
     "The baseline has a column too. The columns then add up to the intercept's ones, and no single set of "
@@ -499,6 +545,14 @@ def strongest_pair(X: Array) -> Any:
     return 1 / (1 - squares.max(axis=0))
 
 
+@mistake(
+    "vif",
+    "Every factor is infinite, so every fit is perfect. Is the target column still among those that you fit it on?",
+)
+def fitted_on_itself(X: Array) -> Any:
+    return np.full(X.shape[1] - 1, np.inf)
+
+
 def ridge_search(X: Array, y: Array, pull: float, bend: float, max_steps: int, tol: float, **how: bool) -> Array:
     """Penalised Newton, with one strength in the gradient and another in the information."""
     charged = np.diag([float(how.get("intercept", False))] + [1.0] * (X.shape[1] - 1))
@@ -543,6 +597,49 @@ def information_unpenalised(X: Array, y: Array, penalty: float, max_steps: int, 
 )
 def penalty_pushes(X: Array, y: Array, penalty: float, max_steps: int, tol: float) -> Any:
     return ridge_search(X, y, -penalty, penalty, max_steps, tol)
+
+
+@mistake(
+    "penalised_newton",
+    "The penalty has the wrong sign in your information. A penalty sharpens the peak: it is "
+    "subtracted from ℓ, and the information is minus the second derivative.",
+)
+def penalty_flattens(X: Array, y: Array, penalty: float, max_steps: int, tol: float) -> Any:
+    return ridge_search(X, y, penalty, -penalty, max_steps, tol)
+
+
+def search_with_added(X: Array, y: Array, penalty: float, added: Array, max_steps: int, tol: float) -> Array:
+    """Penalised Newton with the right gradient, and `added` as the penalty's part of the information."""
+
+    def slope(beta: Array) -> Array:
+        return solution.likelihood_gradient(beta, X, y) - penalty * np.append(0, beta[1:])
+
+    return search(X, slope, newton_move(X, added), max_steps, tol)
+
+
+OFF_DIAGONAL = (
+    "Your penalty reaches entries off the diagonal of the information: NumPy spreads a number or a flat array "
+    "over every row. No term of the penalty holds two different coefficients, so those entries must not change."
+)
+
+
+@mistake("penalised_newton", OFF_DIAGONAL)
+def number_added(X: Array, y: Array, penalty: float, max_steps: int, tol: float) -> Any:
+    return search_with_added(X, y, penalty, penalty, max_steps, tol)
+
+
+@mistake("penalised_newton", OFF_DIAGONAL)
+def flat_array_added(X: Array, y: Array, penalty: float, max_steps: int, tol: float) -> Any:
+    return search_with_added(X, y, penalty, penalty * (np.arange(X.shape[1]) > 0), max_steps, tol)
+
+
+@mistake(
+    "penalised_newton",
+    "The intercept goes free in your gradient, but not in your information. The penalty does not hold it, so "
+    "adds no curvature in its direction.",
+)
+def intercept_bent(X: Array, y: Array, penalty: float, max_steps: int, tol: float) -> Any:
+    return search_with_added(X, y, penalty, penalty * np.eye(X.shape[1]), max_steps, tol)
 
 
 @mistake("penalised_newton", "Your penalty is twice too strong. What does differentiating a square do to the half?")
