@@ -227,7 +227,8 @@ def precisions_with_ties(f: Answer, rng: Random) -> Cases:
 youden_threshold = Exercise(
     "youden_threshold",
     hints=[
-        "Your `roc_curve` gives three arrays that line up. Two of them give J at every threshold.",
+        "Your `roc_curve` gives three arrays that line up. Two of them give J at every threshold. If yours are "
+        "lists, make them arrays before you subtract.",
         "`np.argmax` gives the position of the largest value, and the first such position if there are several. "
         "You need the threshold at that position.",
     ],

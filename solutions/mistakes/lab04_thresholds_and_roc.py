@@ -65,6 +65,11 @@ def missing_grade(biopsies: pd.DataFrame, feature: str) -> Any:
     return solution.malignant_share(biopsies, feature).replace(0, np.nan)
 
 
+@mistake("malignant_share", "You always group by clump thickness. Use the column that `feature` names.")
+def feature_ignored(biopsies: pd.DataFrame, feature: str) -> Any:
+    return solution.malignant_share(biopsies, "clump_thickness")
+
+
 @mistake(
     "outcome_counts",
     "FN and FP have changed places. The second count is the misses: malignant biopsies that are not flagged.",
@@ -247,6 +252,21 @@ def not_halved(fpr: Array, tpr: Array) -> Any:
     return 2 * solution.trapezoid_area(fpr, tpr)
 
 
+@mistake("trapezoid_area", "The first trapezoid is missing. It lies between the points at positions 0 and 1.")
+def first_left_out(fpr: Array, tpr: Array) -> Any:
+    return solution.trapezoid_area(fpr[1:], tpr[1:])
+
+
+@mistake("trapezoid_area", "The last trapezoid is missing. Remember that `range` stops one short of its end.")
+def last_left_out(fpr: Array, tpr: Array) -> Any:
+    return solution.trapezoid_area(fpr[:-1], tpr[:-1])
+
+
+@mistake("trapezoid_area", "You halve only the right-hand height. Put brackets round the sum before you divide.")
+def one_height_halved(fpr: Array, tpr: Array) -> Any:
+    return np.diff(fpr) @ (tpr[:-1] + tpr[1:] / 2)
+
+
 def gaps(y: Array, scores: Array) -> Array:
     return np.subtract.outer(scores[y == 1], scores[y == 0])
 
@@ -398,6 +418,11 @@ def rates_priced(y: Array, scores: Array, threshold: float, cost_miss: float, co
     return cost_miss * fn / (tp + fn) + cost_alarm * fp / (fp + tn)
 
 
+@mistake("mean_cost", "Only the false alarms' cost is divided by n. Put brackets round the total before you divide.")
+def one_term_divided(y: Array, scores: Array, threshold: float, cost_miss: float, cost_alarm: float) -> Any:
+    return solution.mean_cost(y, scores, threshold, len(y) * cost_miss, cost_alarm)
+
+
 def costs(y: Array, scores: Array, cost_miss: float, cost_alarm: float) -> Any:
     """The candidates, from infinity down, and the mean cost of each."""
     thresholds = solution.roc_curve(y, scores)[2]
@@ -407,6 +432,11 @@ def costs(y: Array, scores: Array, cost_miss: float, cost_alarm: float) -> Any:
 @mistake("cheapest_threshold", "That is the lowest cost itself. Return the threshold that achieves it.")
 def cost_itself(y: Array, scores: Array, cost_miss: float, cost_alarm: float) -> Any:
     return costs(y, scores, cost_miss, cost_alarm)[1].min()
+
+
+@mistake("cheapest_threshold", "That is the position of the cheapest candidate. Look up the threshold there.")
+def cheapest_position(y: Array, scores: Array, cost_miss: float, cost_alarm: float) -> Any:
+    return costs(y, scores, cost_miss, cost_alarm)[1].argmin()
 
 
 @mistake("cheapest_threshold", "That is the dearest threshold. Youden's index was to be maximised, but a cost is not.")
