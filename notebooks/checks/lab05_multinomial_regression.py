@@ -312,10 +312,19 @@ def shrunken_class_means(X: Array, y: Array, penalty: float) -> tuple[Array, Arr
     return W, -0.5 * np.square(W).sum(axis=0)
 
 
-@cv_loss.part("the mean held-out loss", 2)
+@cv_loss.part("the mean held-out loss", 1.75)
 def held_out_loss(f: Answer, rng: Random) -> Cases:
     for n_folds, d, penalty in (3, 1, 1.0), (4, 2, 0.3):
         rows = rng.permutation(3 * n_folds)
         y, folds = rows % 3, rows // 3
         X = (rng.normal(size=(len(y), d)) + y[:, None]).round(1)
         yield call(f, fit=shrunken_class_means, X=X, y=y, folds=folds, penalty=penalty)
+
+
+@cv_loss.part("folds of unequal size", 0.25)
+def unequal_folds(f: Answer, rng: Random) -> Cases:
+    """Each fold has every class, and the larger fold has the flowers that are harder to tell apart."""
+    rows = rng.permutation(9)
+    y, folds = rows % 3, np.minimum(rows // 3, 1)
+    X = (y * (2 - folds) + rng.uniform(-0.2, 0.2, 9)).round(1)[:, None]
+    yield call(f, fit=shrunken_class_means, X=X, y=y, folds=folds, penalty=1.0)

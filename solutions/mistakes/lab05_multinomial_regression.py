@@ -53,6 +53,12 @@ def first_is_smaller(flowers: pd.DataFrame, *names: str) -> Any:
     return both.between(b.min(), a.max()).sum()
 
 
+@mistake("count_overlap", "Your range is right, but you count the first species only. Flowers of both lie in it.")
+def first_species_only(flowers: pd.DataFrame, *names: str) -> Any:
+    a, b, _ = two_species(flowers, *names)
+    return a.between(b.min(), b.max()).sum()
+
+
 @mistake("one_hot", "Your array has a row for each class. Like X, it needs a row for each flower.")
 def classes_in_rows(y: Array, n_classes: int) -> Array:
     return solution.one_hot(y, n_classes).T
@@ -174,6 +180,15 @@ def clipped_scores(scores: Array) -> Array:
     return solution.softmax(np.clip(scores, -500, 500))
 
 
+@mistake(
+    "softmax",
+    "Subtracting a row's mean keeps its probabilities, but a score far above the mean still overflows. Choose a "
+    "shift that leaves no exponent above 0.",
+)
+def shifted_by_mean(scores: Array) -> Array:
+    return unshifted.answer(scores - scores.mean(axis=1, keepdims=True))
+
+
 @route("cross_entropy", through="softmax")
 def loss_from_probabilities(softmax: Answer) -> Answer:
     def loss(W: Array, b: Array, X: Array, y: Array, penalty: float) -> Any:
@@ -229,6 +244,25 @@ def log_likelihood(W: Array, b: Array, X: Array, y: Array, penalty: float) -> An
 )
 def every_label(W: Array, b: Array, X: Array, y: Array, penalty: float) -> Any:
     return solution.cross_entropy(W, b, np.repeat(X, len(y), axis=0), np.tile(y, len(y)), penalty)
+
+
+@mistake(
+    "cross_entropy",
+    "You shift the scores inside the logarithm, but not the true class's score, so the shift no longer cancels. "
+    "Both terms of a flower's cost must use the same scores.",
+)
+def shift_in_one_term(W: Array, b: Array, X: Array, y: Array, penalty: float) -> Any:
+    return solution.cross_entropy(W, b, X, y, penalty) - (X @ W + b).max(axis=1).mean()
+
+
+@mistake(
+    "cross_entropy",
+    "You return one loss for each class. Python's own `sum` adds up a matrix's rows and leaves a vector; the "
+    "penalty term needs the total of all the entries, which `np.sum` gives.",
+    carry=False,
+)
+def penalty_by_column(W: Array, b: Array, X: Array, y: Array, penalty: float) -> Any:
+    return solution.cross_entropy(W, b, X, y, 0) + penalty / 2 * sum(W**2)
 
 
 @mistake("cross_entropy", "The biases `b` are missing from the scores.")
@@ -603,3 +637,17 @@ def fitted_without_penalty(fit: Answer, X: Array, y: Array, folds: Array, penalt
 )
 def summed_folds(fit: Answer, X: Array, y: Array, folds: Array, penalty: float) -> Any:
     return len(np.unique(folds)) * solution.cv_loss(fit, X, y, folds, penalty)
+
+
+@mistake("cv_loss", "The last fold is never held out. `range` stops before its end, and the folds are numbered from 0.")
+def last_fold_missed(fit: Answer, X: Array, y: Array, folds: Array, penalty: float) -> Any:
+    return np.mean(fold_losses(fit, X, y, folds, penalty, lambda held: (~held, held))[:-1])
+
+
+@mistake(
+    "cv_loss",
+    "A larger fold counts for more in your mean, and here each fold should count once. If you loop over `folds` "
+    "itself, you also repeat each fit for every row of its fold: loop over the distinct values.",
+)
+def weighted_by_size(fit: Answer, X: Array, y: Array, folds: Array, penalty: float) -> Any:
+    return np.take(fold_losses(fit, X, y, folds, penalty, lambda held: (~held, held)), folds).mean()

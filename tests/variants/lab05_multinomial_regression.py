@@ -94,7 +94,7 @@ def with_pandas(matrix):
 
 
 @accepted("cv_loss")
-def pooled_over_equal_folds(fit, X, y, folds, penalty):
+def costs_grouped_by_fold(fit, X, y, folds, penalty):
     models = [fit(X[folds != k], y[folds != k], penalty) for k in range(max(folds) + 1)]
     costs = [-special.log_softmax(x @ models[k][0] + models[k][1])[label] for x, label, k in zip(X, y, folds)]
-    return sum(costs) / len(costs)
+    return pd.Series(costs).groupby(folds).mean().mean()
