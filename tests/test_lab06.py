@@ -91,6 +91,9 @@ class TestLab06(LabStandard):
     def test_answer_3_reads_the_misfit(self, solution):
         s = solution
         assert s.high < 1 < s.widened["to"] and round(s.phi, 1) == 1.9
+        squares = [s.pearson_residuals(*s.series[name][1:], s.lines[name]["p"]) ** 2 for name in s.names]
+        assert round(s.widened["dispersion"], 1) == 2.9
+        assert squares[1][s.series["delta9"][0] == 8].item() > np.concatenate(squares).sum() / 2
         worst = s.checked.loc[s.checked["residual"].abs().nlargest(2).index]
         assert all(worst["responders"] == 9) and all(worst["expected"] > 9.8)
         for rows in s.rows.values():

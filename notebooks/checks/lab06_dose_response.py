@@ -118,7 +118,7 @@ def experiments(rng: Random) -> list[dict[str, Array]]:
     return [small, large]
 
 
-@fit_binomial.part("beta", 2, rtol=1e-4, atol=1e-5)
+@fit_binomial.part("beta", 1.75, rtol=1e-4, atol=1e-5)
 def coefficients(f: Answer, rng: Random) -> Cases:
     for experiment in experiments(rng):
         yield call(item(f, 0), **experiment)
@@ -128,6 +128,12 @@ def coefficients(f: Answer, rng: Random) -> Cases:
 def covariance_matrix(f: Answer, rng: Random) -> Cases:
     for experiment in experiments(rng):
         yield call(item(f, 1), **experiment)
+
+
+@fit_binomial.part("beta when every coefficient is negative", 0.25, rtol=1e-4, atol=1e-5)
+def falling_line(f: Answer, rng: Random) -> Cases:
+    responders = np.array([rng.randint(5, 8), rng.randint(2, 5), 1])
+    yield call(item(f, 0), X=np.array([[1.0, 0], [1, 1], [1, 2]]), responders=responders, mice=np.full(3, 20))
 
 
 delta_method = Exercise(

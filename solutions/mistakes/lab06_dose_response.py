@@ -49,6 +49,16 @@ def total_dose(groups: pd.DataFrame, name: str) -> Any:
 
 @mistake(
     "select_series",
+    "The right groups, but the delta-9 series has only doses of 0: they come from the morphine column. The dose "
+    "column depends on `name` too.",
+)
+def always_morphine_doses(groups: pd.DataFrame, name: str) -> Any:
+    dose, responders, mice = solution.select_series(groups, name)
+    return dose * (name != "delta9"), responders, mice
+
+
+@mistake(
+    "select_series",
     "The right groups, but sorted by dose. Keep the table's row order, so that results can be matched with its rows.",
 )
 def sorted_by_dose(groups: pd.DataFrame, name: str) -> Any:
@@ -81,6 +91,15 @@ def halves_on_shares(responders: Array, mice: Array) -> Array:
 
 
 @mistake(
+    "empirical_logit",
+    "The half that you give the responders is taken from the others, whose count can then be negative. Each side "
+    "gains half a mouse: check your brackets.",
+)
+def half_moved_across(responders: Array, mice: Array) -> Array:
+    return np.log((responders + 0.5) / (mice - responders - 0.5))
+
+
+@mistake(
     "deviance",
     "Your value is half the deviance. The factor 2 is what gives differences in deviance their chi-squared "
     "distribution.",
@@ -105,6 +124,16 @@ def responders_only(responders: Array, mice: Array, p: Array) -> Any:
 )
 def no_saturated_model(responders: Array, mice: Array, p: Array) -> Any:
     return -2 * np.sum(responders * np.log(p) + (mice - responders) * np.log(1 - p))
+
+
+@mistake(
+    "deviance",
+    "You multiply by a probability where you should divide by it. Python reads `a / b * c` as `(a / b) * c`, so "
+    "each expected count needs brackets.",
+)
+def expected_count_unbracketed(responders: Array, mice: Array, p: Array) -> Any:
+    others = mice - responders
+    return 2 * np.sum(xlogy(responders, responders / mice * p) + xlogy(others, others / mice * (1 - p)))
 
 
 @mistake("deviance", "You averaged over the groups. A deviance is a sum: more groups are more evidence.")
@@ -151,6 +180,16 @@ def unweighted_shares(X: Array, responders: Array, mice: Array) -> Any:
 def one_step(X: Array, responders: Array, mice: Array) -> Any:
     covariance = inverse_information(X, mice / 4)
     return covariance @ X.T @ (responders - mice / 2), covariance
+
+
+@mistake(
+    "fit_binomial",
+    "You stop too early when a step lowers every coefficient. A large negative move is still a large move: "
+    "compare its absolute value with the tolerance.",
+)
+def signed_stopping_rule(X: Array, responders: Array, mice: Array) -> Any:
+    first = one_step.answer(X, responders, mice)
+    return first if first[0].max() < 0 else solution.fit_binomial(X, responders, mice)
 
 
 @mistake(
@@ -428,6 +467,12 @@ def one_mouse(responders: Array, mice: Array, p: Array) -> Array:
 )
 def all_the_groups(drop: float, extra: int, residuals: Array, d: int) -> Any:
     return solution.dispersion_test(drop, extra, residuals, 0)
+
+
+@mistake("dispersion_test", "Your first result is F, which is only a step towards p. Return the dispersion itself.")
+def statistic_returned(drop: float, extra: int, residuals: Array, d: int) -> Any:
+    phi, p = solution.dispersion_test(drop, extra, residuals, d)
+    return drop / extra / phi, p
 
 
 @mistake(
