@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from lab_standard import ROOT, LabStandard, r_values
 from numpy.testing import assert_allclose
+from scipy import stats
 from statsmodels.nonparametric.kernel_regression import KernelReg
 
 # From R 4.6.1: the intercept of lm(y ~ I(x - x0), weights = dnorm(x, x0, h)) for x0 in 17:27, at bandwidth 3.
@@ -89,7 +90,7 @@ class TestLab09(LabStandard):
         assert_allclose(s.temperature_means(pd.DataFrame(table)), [[18, 20], [7, 12]])
         assert_allclose(s.nearest_gaps([5.0, 1, 5, 2]), [0, 1, 0, 1])
         assert_allclose(s.gaussian_kernel(np.array([0, 2, -4]), 2).round(3), [1, 0.607, 0.135])
-        assert round(s.kernel_sd(2.698), 3) == 1
+        assert stats.norm.cdf(1, scale=s.kernel_sd(4)) == pytest.approx(0.75)
         assert_allclose(s.smoother_matrix(two, two / 2, 1).round(3), [[0.622, 0.378], [0.5, 0.5]])
         assert_allclose(s.nadaraya_watson(two, 10 * two, two / 2, 1).round(2), [3.78, 5])
         assert_allclose(s.local_linear(three, y, two, 1).round(2), [-0.4, 1.64])

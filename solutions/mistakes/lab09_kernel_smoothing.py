@@ -347,6 +347,15 @@ def fitted_by_columns(S: Array, y: Array) -> Any:
     return solution.loo_shortcut(S.T, y)
 
 
+@mistake(
+    "loo_shortcut",
+    "`S * y` multiplies entry by entry, and leaves an n × n table. A fitted value adds up a whole row of those "
+    "products, which is what the matrix product `@` does.",
+)
+def entry_by_entry(S: Array, y: Array) -> Any:
+    return np.mean(((y - S * y) / (1 - S.diagonal())) ** 2)
+
+
 @mistake("loo_shortcut", "That is the sum of the squared errors. Take their mean, as you did when refitting.")
 def summed_shortcut(S: Array, y: Array) -> Any:
     return len(y) * solution.loo_shortcut(S, y)
