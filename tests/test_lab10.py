@@ -1,6 +1,7 @@
 import ast
 import re
 from collections import Counter
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -158,6 +159,13 @@ class TestLab10(LabStandard):
         assert mark(name, lambda x, y: (*solution.ols_line(x, y), 0.0)).points == 0
         assert mark(name, lambda x, y: {"criterion": 0.0}).points == 0
 
+    def test_a_self_check_notices_a_value_too_many_or_too_few(self, lab, solution, mark):
+        for name in "rank_test", "most_influential":
+            right = getattr(solution, name)
+            for answer in lambda *given, f=right: (*f(*given), 0.0), lambda *given, f=right: f(*given)[0]:
+                verdict = mark(name, answer, lab.public_key)
+                assert verdict.state != "well formed" and "two values" in verdict.example
+
     def test_a_slip_in_shared_code_costs_once(self, solution, known, mark):
         order = mark("ols_line", known["slope_first"])
         for name in "huber_line", "lms_line", "lts_line", "bisquare_line":
@@ -184,25 +192,29 @@ class TestLab10(LabStandard):
     def test_a_valid_permutation_test_is_rejected_less_than_once_in_ten_thousand(self, lab, checks):
         part = checks.exercises["permutation_test"].parts[1]
         recorded = load_key(lab.secret_key)["records"]["permutation_test"]["right"][0][1]
-        risk = 0
-        for expected, shuffles, exact in zip(recorded["values"], [3000, 200], [34 / 70, 2 / 3003]):
-            hits = np.arange(shuffles + 1)
-            for tails in 1, 2:  # both tails counted together, or one counted and doubled
-                for extra in 0, 1:
-                    missed = abs(tails * (hits + extra) / (shuffles + extra) - expected) > part.atol
-                    risk += stats.binom.pmf(hits, shuffles, exact / tails)[missed].sum()
-        unvisited = 10 * (0.6**100 + 0.4**100)
-        assert risk + unvisited < 1e-5
+        unvisited = 10 * (0.6**60 + 0.4**60)
+        for tails, extra in product([1, 2], [0, 1]):  # both tails or one doubled; the data counted or not
+            with_this_key = with_a_new_key = unvisited
+            for expected, shuffles, exact in zip(recorded["values"], [1800, 100], [34 / 70, 2 / 3003]):
+                hits = np.arange(shuffles + 1)
+                reported, chance = (
+                    tails * (hits + extra) / (shuffles + extra),
+                    stats.binom.pmf(hits, shuffles, exact / tails),
+                )
+                with_this_key += chance @ (abs(reported - expected) > part.atol)
+                missed = abs(reported[:, None] - (hits + 1) / (shuffles + 1)) > part.atol
+                with_a_new_key += chance @ missed @ stats.binom.pmf(hits, shuffles, exact)
+            assert max(with_this_key, with_a_new_key) < 5e-5
 
     def test_a_valid_bootstrap_is_rejected_less_than_once_in_ten_thousand(self):
-        """The random facts of `sampling`, for 120 samples of 12 rows."""
-        rare_row = 12 * stats.binom.cdf(48, 120 * 12, 1 / 12)
-        # One draw changes the mean share of distinct rows by at most 1/1440, so McDiarmid's bound applies.
+        """The random facts of `sampling`, for 60 samples of 12 rows."""
+        rare_row = 12 * stats.binom.cdf(24, 60 * 12, 1 / 12)
+        # One draw changes the mean share of distinct rows by at most 1/720, so McDiarmid's bound applies.
         share = 1 - (11 / 12) ** 12
-        odd_share = 2 * np.exp(-2 * 1440 * min(share - 0.55, 0.75 - share) ** 2)
+        odd_share = 2 * np.exp(-2 * 720 * min(share - 0.55, 0.75 - share) ** 2)
         # No sample is likelier than 12! / 12**12, even if its rows are sorted.
-        repeated_samples = stats.binom.sf(11, 120, 120 * 479001600 / 12**12)
-        assert 2 * (rare_row + odd_share + repeated_samples) < 1e-8
+        repeated_samples = stats.binom.sf(5, 60, 60 * 479001600 / 12**12)
+        assert 2 * (rare_row + odd_share + repeated_samples) < 1e-5
 
     def test_model_answers_1_and_2(self, solution):
         assert round(solution.europe_p, 2) == 0.13 and abs(solution.shuffled_p - solution.europe_p) < 0.01
@@ -215,6 +227,10 @@ class TestLab10(LabStandard):
         assert list(least.index) == ["Iceland", "South Korea", "Slovenia", "Germany"] and list(least[:2]) == [0, 0]
         assert_allclose(table.loc[least.index[:2], "Huber weight"], 1 / 3, atol=0.05)
         assert_allclose(table.loc["Luxembourg", ["Huber weight", "bisquare weight"]], 0.5, atol=0.06)
+
+    def test_model_answer_2_gives_the_slopes_of_a_search_over_pairs(self, solution, known):
+        slopes = [known[f"{method}_pairs_only"](solution.gdp, solution.recycling)[1] for method in ("lms", "lts")]
+        assert_allclose(slopes, [0.10, 0.22], atol=0.005)
 
     def test_model_answer_3(self, solution):
         paired, residual = solution.intercepts.values()

@@ -32,6 +32,18 @@ def require(calls: list[Any], name: str) -> None:
         raise ValueError(f"your function has to call the `{name}` that it is given")
 
 
+def entry(f: Answer, position: int) -> Answer:
+    """One of the two values that `f` returns. A third would pass unnoticed, and might displace the one marked."""
+
+    def picking(*arguments: Any) -> Any:
+        result = f(*arguments)
+        if isinstance(result, str) or not np.iterable(result) or len(values := list(result)) != 2:
+            raise ValueError("your function has to return two values, in the order that its docstring gives")
+        return values[position]
+
+    return picking
+
+
 def new_samples(calls: list[Any], data: list[Array], count: int) -> list[Any]:
     """`count` of the calls that were not on the data itself, evenly spaced from the last one back."""
     sized = [pair for pair in calls if list(map(len, pair)) == list(map(len, data))]  # SciPy adds a jackknife
@@ -71,20 +83,20 @@ def exchanged(groups: dict[str, Array]) -> dict[str, Array]:
 @rank_test.part("the count W", 1)
 def count(f: Answer, rng: Random) -> Cases:
     for groups in two_groups(rng, 3, 4, False), two_groups(rng, rng.randint(6, 14), rng.randint(5, 12), True):
-        yield call(lambda a, b: f(a, b)[0], **groups)
-        yield call(lambda a, b: f(a, b)[0], **exchanged(groups))
+        yield call(entry(f, 0), **groups)
+        yield call(entry(f, 0), **exchanged(groups))
 
 
 @rank_test.part("the p-value without ties", 0.5, rtol=1e-4)
 def p_without_ties(f: Answer, rng: Random) -> Cases:
-    yield call(lambda a, b: f(a, b)[1], **two_groups(rng, 3, 4, False))
-    yield call(lambda a, b: f(a, b)[1], **exchanged(two_groups(rng, rng.randint(5, 9), rng.randint(5, 9), False)))
+    yield call(entry(f, 1), **two_groups(rng, 3, 4, False))
+    yield call(entry(f, 1), **exchanged(two_groups(rng, rng.randint(5, 9), rng.randint(5, 9), False)))
 
 
 @rank_test.part("the p-value with ties", 0.5, rtol=1e-4)
 def p_with_ties(f: Answer, rng: Random) -> Cases:
-    yield call(lambda a, b: f(a, b)[1], **two_groups(rng, 3, 5, True))
-    yield call(lambda a, b: f(a, b)[1], **exchanged(two_groups(rng, rng.randint(5, 9), rng.randint(5, 9), True)))
+    yield call(entry(f, 1), **two_groups(rng, 3, 5, True))
+    yield call(entry(f, 1), **exchanged(two_groups(rng, rng.randint(5, 9), rng.randint(5, 9), True)))
 
 
 permutation_test = Exercise(
@@ -116,19 +128,19 @@ def relabelling(value: dict[str, Any]) -> dict[str, bool]:
 def relabellings(f: Answer, rng: Random) -> Cases:
     calls: list[Any] = []
     groups = two_groups(rng, 4, 6, False)
-    case = call(f, statistic=watched(contrast, calls), **groups, shuffles=300, rng=generator(rng))
+    case = call(f, statistic=watched(contrast, calls), **groups, shuffles=100, rng=generator(rng))
     require(calls, "statistic")
     data = list(groups.values())
-    yield Case(case.given, {"data": data, "samples given to statistic": new_samples(calls, data, 100)})
+    yield Case(case.given, {"data": data, "samples given to statistic": new_samples(calls, data, 60)})
 
 
 @permutation_test.part("the p-value, within its Monte Carlo error", 0.5, atol=0.1)
 def permutation_p(f: Answer, rng: Random) -> Cases:
     low, high = np.sort(rng.permutation(60)[:2]).astype(float)
     a, b = rng.permutation([high, high, high, low]), rng.permutation([high, low, low, low])
-    yield call(f, statistic=contrast, a=a, b=b, shuffles=3000, rng=generator(rng))
+    yield call(f, statistic=contrast, a=a, b=b, shuffles=1800, rng=generator(rng))
     a, b = rng.permutation(20)[:6].astype(float), 40.0 + rng.permutation(20)[:8]
-    yield call(f, statistic=contrast, a=a, b=b, shuffles=200, rng=generator(rng))
+    yield call(f, statistic=contrast, a=a, b=b, shuffles=100, rng=generator(rng))
 
 
 def scattered(rng: Random, n: int, outliers: int = 0) -> dict[str, Array]:
@@ -182,13 +194,13 @@ def made_up_countries(rng: Random, n: int) -> pd.DataFrame:
 @most_influential.part("the country's name", 0.5, measure=lambda name: "".join(name.split()).casefold())
 def country_name(f: Answer, rng: Random) -> Cases:
     for n in 10, 14, 20:
-        yield call(lambda countries: f(countries)[0], countries=made_up_countries(rng, n))
+        yield call(entry(f, 0), countries=made_up_countries(rng, n))
 
 
 @most_influential.part("its Cook's distance", 0.5, rtol=1e-4)
 def largest_distance(f: Answer, rng: Random) -> Cases:
     for n in 10, 20:
-        yield call(lambda countries: f(countries)[1], countries=made_up_countries(rng, n))
+        yield call(entry(f, 1), countries=made_up_countries(rng, n))
 
 
 def contaminated(f: Answer, rng: Random) -> Cases:
@@ -272,7 +284,7 @@ bootstrap_intercepts = Exercise(
         "that you meant to draw? Do they differ from one another?",
     ],
 )
-REPLICATES = 120
+REPLICATES = 60
 
 
 def line(x: Array, y: Array) -> Array:

@@ -56,7 +56,7 @@ def by_refitting_in_capitals(countries):
 
 def by_polyfit(x, y, weight):
     line = np.polyfit(x, y, 1)
-    for _ in range(500):
+    for _ in range(200):  # lab 8's limit
         residuals = y - np.polyval(line, x)
         scale = np.median(abs(residuals)) / 0.6745
         last, line = line, np.polyfit(x, y, 1, w=np.sqrt([weight(r / scale) for r in residuals]))
