@@ -28,6 +28,15 @@ def column_median(flowers: pd.DataFrame, column: str) -> Any:
 
 @mistake(
     "column_mean",
+    "You return the method itself, and not its result. A method runs only when a pair of parentheses follows its name.",
+    carry=False,
+)
+def method_not_called(flowers: pd.DataFrame, column: str) -> Any:
+    return flowers[column].mean
+
+
+@mistake(
+    "column_mean",
     "You always average the sepal length, whichever column is asked for. The name to use arrives in the "
     "argument `column`.",
 )
@@ -340,6 +349,24 @@ def rounds(x: Array, y: Array, folds: Array, degree: int) -> Array:
 )
 def training_errors(x: Array, y: Array, folds: Array, degree: int) -> Any:
     return rounds(x, y, folds, degree)[:, 0].mean()
+
+
+@mistake(
+    "cross_validation_error",
+    "You average the training errors together with the held-out ones. `holdout_errors` returns a pair, and only "
+    "one of the two says how well the fit predicts rows that it has not seen.",
+)
+def both_errors(x: Array, y: Array, folds: Array, degree: int) -> Any:
+    return rounds(x, y, folds, degree).mean()
+
+
+@mistake(
+    "cross_validation_error",
+    "Larger folds count for more in your mean. Do you loop over `folds` itself? It has an entry for each row, "
+    "and each fold should be held out just once.",
+)
+def a_round_for_each_row(x: Array, y: Array, folds: Array, degree: int) -> Any:
+    return rounds(x, y, folds, degree)[folds, 1].mean()
 
 
 @mistake(
