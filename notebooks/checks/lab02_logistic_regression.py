@@ -229,6 +229,7 @@ def clear_cases(rng: Random) -> dict[str, Any]:
 @LogisticRegression.part("predict(X_new) for many samples", 1)
 def many_samples(cls: Answer, rng: Random) -> Cases:
     yield call(predictions(cls), **clear_cases(rng))
+    yield call(predictions(cls), **clear_cases(rng) | {"learning_rate": 0.001})  # every score is near 0
 
 
 @LogisticRegression.part("predict(X_new) for one sample", 0.25)
@@ -310,7 +311,8 @@ standardise = Exercise(
     "standardise",
     hints=[
         "You need one mean and one deviation for each column: see the `axis` argument of `mean` and `std`.",
-        "Compute both from `X_train`, once, and apply them to both arrays. Broadcasting does the rest.",
+        "Compute both from `X_train`, once, and apply them to both arrays. NumPy repeats a row of d numbers "
+        "for every row of a matrix, so you need no loop.",
     ],
 )
 

@@ -127,6 +127,15 @@ def loss_without_bias(w: Array, b: float, X: Array, y: Array) -> Any:
 
 @mistake(
     "logistic_loss",
+    "The bias is added after the multiplication by `y`. It is part of the score, so the label has to multiply "
+    "it too. Look at your parentheses.",
+)
+def bias_outside_margin(w: Array, b: float, X: Array, y: Array) -> Any:
+    return np.logaddexp(0, -y * (X @ w) + b).mean()
+
+
+@mistake(
+    "logistic_loss",
     "This is the cross-entropy for 0/1 labels, but `y` holds -1 and +1, so `1 - y` is 2 for a google flow. "
     "Use the margin, or convert the labels first.",
 )
@@ -207,6 +216,17 @@ def summed_bias_gradient(w: Array, b: float, X: Array, y: Array) -> Any:
     return dw, len(y) * db
 
 
+@mistake(
+    "gradient",
+    "Your `dw` is one number, because you average over the features as well as the samples. Each weight needs "
+    "a derivative of its own: average down each column only.",
+    carry=False,
+)
+def averaged_over_features(w: Array, b: float, X: Array, y: Array) -> Any:
+    dw, db = solution.gradient(w, b, X, y)
+    return np.mean(dw), db
+
+
 @mistake("gradient", "The bias `b` is missing from the score, so this is the gradient at b = 0.")
 def gradient_without_bias(w: Array, b: float, X: Array, y: Array) -> Any:
     return solution.gradient(w, 0, X, y)
@@ -227,6 +247,15 @@ def one_sided(f: Answer, theta: Array, eps: float) -> Any:
 )
 def half_the_distance(f: Answer, theta: Array, eps: float) -> Any:
     return 2 * solution.numerical_gradient(f, theta, eps)
+
+
+@mistake(
+    "numerical_gradient",
+    "You multiply by eps where you should divide. Python reads `/ 2 * eps` from left to right, so the "
+    "denominator needs parentheses.",
+)
+def multiplied_by_eps(f: Answer, theta: Array, eps: float) -> Any:
+    return eps**2 * solution.numerical_gradient(f, theta, eps)
 
 
 @mistake(
@@ -354,6 +383,16 @@ class ProbabilityAgainstZero(Descent):
 
 @mistake(
     "LogisticRegression",
+    "`predict` compares the score with 0.5, so flows that lean a little towards youtube are called google. A "
+    "half is the threshold for the probability. Which score has that probability?",
+)
+class ScoreAgainstHalf(Descent):
+    def predict(self, X: Array) -> Array:
+        return np.where(X @ self.w + self.b >= 0.5, 1, -1)
+
+
+@mistake(
+    "LogisticRegression",
     "For a score of exactly 0, `predict` answers 0, as `np.sign` does. That is no class, and such a flow would "
     "drop out of the confusion matrix.",
 )
@@ -406,6 +445,16 @@ def with_f1(matrix: Array, f1: Answer) -> Array:
 )
 def precision_for_recall(matrix: Array) -> Array:
     return solution.class_scores(matrix.T)
+
+
+@mistake(
+    "class_scores",
+    "Youtube's row is right, but google's precision and recall have changed places. The flows wrongly called "
+    "google are the false negatives, so those are what lowers its precision.",
+)
+def google_scores_exchanged(matrix: Array) -> Array:
+    rows = np.array([solution.class_scores(matrix)[0], solution.class_scores(matrix.T)[1]])
+    return np.vstack([rows, rows.mean(axis=0)])
 
 
 @mistake("class_scores", "The rows are in the other order. Youtube, the positive class, comes first.")
