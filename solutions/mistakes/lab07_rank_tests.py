@@ -53,6 +53,15 @@ def count_for_each_entry(values: Array) -> Array:
     return np.equal.outer(values, values).sum(axis=1)
 
 
+@mistake(
+    "tie_sizes",
+    "You return two arrays, the different values and their counts. Only the counts are wanted.",
+    carry=False,
+)
+def values_and_counts(values: Array) -> Any:
+    return np.unique(values, return_counts=True)
+
+
 @mistake("tie_sizes", "You count only equal neighbours. The array is not sorted, so equal values can be far apart.")
 def neighbours_only(values: Array) -> Array:
     return np.array([len(list(run)) for _, run in itertools.groupby(values)])
@@ -217,6 +226,15 @@ def independent_matches(m: int, n: int) -> Array:
     return stats.binom.pmf(np.arange(m * n + 1), m * n, 0.5)
 
 
+@mistake(
+    "null_distribution",
+    "Every U is m too small, and the negative ones have wrapped round to the end of your array. The identity "
+    "between R and U needs ranks that start at 1, whereas `range` starts at 0.",
+)
+def ranks_counted_from_zero(m: int, n: int) -> Array:
+    return np.roll(solution.null_distribution(m, n), -m)
+
+
 @mistake("null_distribution", "The last probability is missing. U runs from 0 to mn, both included.")
 def clean_sweep_missing(m: int, n: int) -> Array:
     return solution.null_distribution(m, n)[:-1]
@@ -292,6 +310,14 @@ def no_tie_correction(a: Array, b: Array) -> Any:
 )
 def ties_within_samples(a: Array, b: Array) -> Any:
     return two_tails(abs(gap(a, b)) - 0.5, sigma(a, b, np.append(solution.tie_sizes(a), solution.tie_sizes(b))))
+
+
+@mistake(
+    "normal_p_value",
+    "You count the ties in `a` alone. The ranks come from both samples together, and so do the tie sizes.",
+)
+def ties_of_first_sample(a: Array, b: Array) -> Any:
+    return two_tails(abs(gap(a, b)) - 0.5, sigma(a, b, solution.tie_sizes(a)))
 
 
 @mistake(
@@ -504,6 +530,15 @@ def k_rounded_down(a: Array, b: Array, level: float) -> Array:
 )
 def one_sided_quantile(a: Array, b: Array, level: float) -> Any:
     return solution.shift_interval(a, b, 2 * level - 1)
+
+
+@mistake(
+    "shift_interval",
+    "Your low end lies above your high end, because your z* is negative. `stats.norm.ppf` takes the area to the "
+    "left of a point, and z* is the point in the right-hand tail.",
+)
+def negative_quantile(a: Array, b: Array, level: float) -> Any:
+    return solution.shift_interval(a, b, -level)
 
 
 @mistake("shift_interval", "You return the 95% interval whatever the level. Work out z* from `level`.")
