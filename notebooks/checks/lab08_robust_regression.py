@@ -202,6 +202,7 @@ def scattered(rng: Random, x: Array) -> dict[str, Array]:
 
 def odd_count(f: Answer, rng: Random) -> Cases:
     yield line_for(f, disguised(rng, [24, 1, 1, 7, 9, 25, 3]))
+    yield line_for(f, disguised(rng, [22, 14, 22, 0, 2, 19, 23]))  # the outliers lie below the line
     for n in 9, 11:
         yield line_for(f, scattered(rng, rng.uniform(0, 10, n)))
 

@@ -205,7 +205,7 @@ def bisquare_one_sided(u: Array, c: float) -> Array:
 
 
 def irls(X: Array, y: Array, weights_of: Answer, rounds: int = 200, start: Array = None) -> Array:
-    """The solution's loop, with the step from residuals to weights left to a mistake."""
+    """IRLS, with the step from residuals to weights left to a mistake."""
     coef = solution.least_squares(X, y) if start is None else start
     for _ in range(rounds):
         root = np.sqrt(weights_of(y - X @ coef))
@@ -288,6 +288,10 @@ def midpoint(run: Array) -> Any:
     return (run[0] + run[-1]) / 2
 
 
+def last_left_out(score: Answer) -> Answer:
+    return lambda runs, axis: np.pad(score(runs[:, :-1], axis=axis), [(0, 0), (0, 1)], constant_values=np.inf)
+
+
 def nan_if_x_repeats(search: Answer, x: Array, y: Array) -> Any:
     return search(x, y) if len(set(x)) == len(x) else (np.nan, np.nan)
 
@@ -295,6 +299,10 @@ def nan_if_x_repeats(search: Answer, x: Array, y: Array) -> Any:
 VERTICAL = (
     "Two points with the same x have no slope: dividing by 0 gives inf or nan, and `argmin` takes a nan for the "
     "smallest value. Leave such pairs out."
+)
+LAST_RUN = (
+    "You never try the last run, which ends at the largest z. It is the best one when the outliers lie below the "
+    "line. Count the runs in the text's example: how many are there for n = 5 and m = 3?"
 )
 TOO_LONG = "Your runs hold m + 1 values. If a run starts at position i, where is its m-th value?"
 
@@ -306,6 +314,20 @@ TOO_LONG = "Your runs hold m + 1 values. If a run starts at position i, where is
 )
 def lms_pairs_alone(x: Array, y: Array) -> Any:
     return min(pair_lines(x, y), key=lambda line: solution.lms_criterion(x, y, line))
+
+
+@mistake("lms_line", LAST_RUN)
+def lms_last_run_missed(x: Array, y: Array) -> Any:
+    return best_run(x, y, (len(y) + 1) // 2, last_left_out(np.ptp), midpoint)
+
+
+@mistake(
+    "lms_line",
+    "You found the shortest run, but took its median. The median in the method's name is that of the squared "
+    "residuals, and it is smallest when the intercept is equally far from both ends of the run.",
+)
+def median_of_run(x: Array, y: Array) -> Any:
+    return best_run(x, y, (len(y) + 1) // 2, np.ptp, np.median)
 
 
 @mistake("lms_line", TOO_LONG)
@@ -362,6 +384,20 @@ def lts_pairs_alone(x: Array, y: Array) -> Any:
 )
 def midpoint_of_run(x: Array, y: Array) -> Any:
     return best_run(x, y, len(y) // 2 + 1, np.var, midpoint)
+
+
+@mistake("lts_line", LAST_RUN)
+def lts_last_run_missed(x: Array, y: Array) -> Any:
+    return best_run(x, y, len(y) // 2 + 1, last_left_out(np.var), np.mean)
+
+
+@mistake(
+    "lts_line",
+    "You still choose the shortest run, as in LMS. A length depends on the two ends alone, whereas the LTS score "
+    "depends on every value in the run.",
+)
+def shortest_run(x: Array, y: Array) -> Any:
+    return best_run(x, y, len(y) // 2 + 1, np.ptp, np.mean)
 
 
 @mistake("lts_line", TOO_LONG)
