@@ -199,7 +199,7 @@ def test_written_answers_are_found_wherever_they_are(out, rows):
     assert page(out, "colab").count(ANSWER) == page(out, "rearranged").count(ANSWER) == 4
     assert "google.colab" in rows["colab"]["notes"]
     assert "naïve\nσ" in page(out, "Zoë_学生")
-    found = re.findall(r'<p class="text">(.*?)</p>', page(out, "retyped"), re.S)
+    found = re.findall(r'class="(?:text|cell)">(.*?)</', page(out, "retyped"), re.S)
     assert found == ["# first answer", "second\n\nanswer", "third answer", ANSWER]
 
 

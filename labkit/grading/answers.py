@@ -8,6 +8,7 @@ from labkit.questions import HEADING, PLACEHOLDER, REGION, questions
 
 LABEL = re.compile(r"#+ *Question +(\d+)\b.*|[#*_ ]*Answer +(\d+)(?:[.:*_]+|$) *(?P<rest>.*)", re.I)
 ELSEWHERE = ""  # the key of text that stands under no question
+CODE = "\0"  # stands before and after each code cell of an answer
 MAX_ANSWER = 20_000
 
 
@@ -47,7 +48,7 @@ class AnswerFinder:
             if cell.kind == "code" and not retyped:
                 if question and cell.source.strip() not in self.given_code and "NotAttempted(" not in cell.source:
                     output = f"\nOutput:\n{printed[number]}" if number in printed else ""
-                    answers[question].append(f"\n{cell.source}\n{output}" if cell.source.strip() else "")
+                    answers[question].append(f"{CODE}{cell.source}\n{output}{CODE}" if cell.source.strip() else "")
                 under[number] = question
                 continue
             for line in cell.source.splitlines():

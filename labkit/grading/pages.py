@@ -14,6 +14,7 @@ from markupsafe import Markup
 
 from labkit import files
 from labkit.display import inline_html
+from labkit.grading.answers import CODE
 from labkit.grading.gradebook import Gradebook
 from labkit.verdicts import Key
 
@@ -68,6 +69,7 @@ def write_pages(book: Gradebook, key: Key, out: Path) -> None:
         code=lambda text: Markup(inline_html(text)),
         markdown=lambda text: Markup(markdown(text)),
         embedded=embedded,
+        pieces=lambda answer: answer.split(CODE) if answer else [],
         g=lambda value: f"{round(value, 2):g}",
     )
     feedback = templates.get_template("feedback.html")

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from typing import Any
 
 import matplotlib.pyplot as plt
+import pandas as pd
 from IPython.core.error import UsageError
 from IPython.core.formatters import DisplayFormatter
 from IPython.core.interactiveshell import InteractiveShell
@@ -106,4 +107,5 @@ with contextlib.redirect_stdout(Output()):
     shell.run_line_magic("matplotlib", "inline")
     plt.subplots(layout="constrained")[1].set(title="loads the fonts, and the parser for $x_0$")
     shell.run_cell("__import__('pandas').DataFrame({'a': [0.5]})")
+pd.options.display.max_columns = 20  # as in a notebook, not as in a narrow terminal
 gc.freeze()  # or the collector would touch, and so copy, every page that a fork shares
