@@ -86,8 +86,11 @@ if __name__ == "__main__":
         print(f"labkit --help: {median_seconds([LABKIT, '--help'], root, 5):.2f} s")
         print(f"release of all labs: {median_seconds([LABKIT, 'release', 'all.zip'], root):.1f} s")
         small, otter = labkit_course(root / "small"), peers.installed("otter-grader")
-        ours = median_seconds([LABKIT, "build"], small.root, 5)
-        theirs = statistics.median(peers.otter_assign(root / f"otter{run}", otter) for run in range(5))
+        turns = [
+            (timed([LABKIT, "build"], cwd=small.root).seconds, peers.otter_assign(root / f"otter{turn}", otter))
+            for turn in range(7)
+        ]
+        ours, theirs = map(statistics.median, zip(*turns))
         print(f"small lab: labkit build {ours:.1f} s; otter assign {theirs:.1f} s; ratio {ours / theirs:.2f}")
         each_lab(root)
         awkward(root)

@@ -1,9 +1,11 @@
-"""Grading speed: python -m benchmarks.grading [peers] [scale]"""
+"""Grading speed: python -m benchmarks.grading [peers] [scale] [overhead]"""
 
 import contextlib
 import csv
 import io
+import multiprocessing
 import os
+import shutil
 import statistics
 import sys
 import tempfile
@@ -14,6 +16,7 @@ from benchmarks import peers
 from benchmarks.small_lab import EXPERIMENT, TESTS, answers, labkit_cells, labkit_class, labkit_course
 from benchmarks.timing import LABKIT, Timing, timed
 from labkit.course import LabFiles
+from labkit.running.runner import SETTINGS
 
 
 def grade(lab: LabFiles, size: int) -> Timing:
@@ -63,14 +66,26 @@ def own_cost(lab: LabFiles) -> float:
     return statistics.fmean(costs[1:])
 
 
+def overhead(lab: LabFiles) -> None:
+    """A shared machine's speed drifts, so the two sides take turns, each with both processors busy."""
+    os.environ.update({name: value for name, value in SETTINGS.items() if name.startswith("MALLOC")})
+    rounds = []
+    with multiprocessing.get_context("spawn").Pool(2) as pool:
+        for _ in range(7):
+            for marks in lab.root.glob("marks*"):
+                shutil.rmtree(marks)
+            own = pool.map(own_cost, [lab] * 2)
+            each = (grade(lab, 62).cpu - grade(lab, 2).cpu) / 60
+            rounds.append((each, each - statistics.fmean(own + pool.map(own_cost, [lab] * 2))))
+    each, beyond = (1000 * statistics.median(column) for column in zip(*rounds))
+    print(f"CPU for each submission: {each:.0f} ms, of which {beyond:.0f} ms beyond its cells and probes")
+    print("that excess, round by round:", [round(1000 * excess) for _, excess in rounds])
+
+
 def at_scale(lab: LabFiles) -> None:
-    own = own_cost(lab)
     small, large = grade(lab, 100), grade(lab, 1000)
-    own = (own + own_cost(lab)) / 2
-    each = (large.cpu - small.cpu) / 900
     print(f"100 in {small.seconds:.1f} s; 1,000 in {large.seconds:.1f} s: {large.seconds / small.seconds:.1f} times")
     print(f"main process at 1,000: {large.megabytes:.0f} MB")
-    print(f"CPU for each: {1000 * each:.0f} ms, of which {1000 * (each - own):.0f} ms beyond its cells and probes")
     grade(lab, 300)
     print(f"300 unchanged: {grade(lab, 300).seconds:.2f} s")
 
@@ -80,5 +95,5 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
         small_lab = labkit_course(Path(name))
         timed([LABKIT, "build"], cwd=small_lab.root)
-        for part in sys.argv[1:] or ["peers", "scale"]:
-            {"peers": against_peers, "scale": at_scale}[part](small_lab)
+        for part in sys.argv[1:] or ["peers", "scale", "overhead"]:
+            {"peers": against_peers, "scale": at_scale, "overhead": overhead}[part](small_lab)

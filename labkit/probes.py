@@ -15,7 +15,7 @@ from typing import Any, NamedTuple, TypeAlias, TypedDict
 
 import numpy as np
 
-from labkit.errors import NotAttempted
+from labkit.errors import LabkitError, NotAttempted
 from labkit.values import plain
 
 
@@ -82,18 +82,16 @@ class Exercise:
 
     def observe(self, answer: Answer, seed: int) -> list[Outcome]:
         """Run every part's probe on the answer."""
-        outcomes = []
-        for part in self.parts:
-            outcome = Outcome(values=[])
-            try:
-                with undisturbed(seed):
+        outcomes = [Outcome(values=[]) for _ in self.parts]
+        with undisturbed(seed):
+            for part, outcome in zip(self.parts, outcomes):
+                try:
                     for case in self.cases(part, answer, seed):
                         outcome["values"].append(plain(case.value))
-            except NotAttempted as stub:
-                outcome["waits"] = str(stub)
-            except (Exception, SystemExit) as error:
-                outcome["error"] = describe(error)
-            outcomes.append(outcome)
+                except NotAttempted as stub:
+                    outcome["waits"] = str(stub)
+                except (Exception, SystemExit) as error:
+                    outcome["error"] = describe(error)
         return outcomes
 
 
@@ -106,9 +104,18 @@ class Checks:
 
     @classmethod
     def load(cls, path: Path) -> "Checks":
-        names = runpy.run_path(str(path))
+        names = run_file(path)
         exercises = {item.name: item for item in names.values() if isinstance(item, Exercise)}
         return cls(exercises, bool(names.get("ASSESSED")))
+
+
+def run_file(path: Path) -> dict[str, Any]:
+    """The names that an author's file defines, or an error that names its line."""
+    try:
+        return runpy.run_path(str(path))
+    except Exception as error:
+        lines = [step.lineno for step in traceback.extract_tb(error.__traceback__) if step.filename == str(path)]
+        raise LabkitError(f"{path}{f', line {lines[-1]}' if lines else ''}: {type(error).__name__}: {error}") from error
 
 
 @contextlib.contextmanager

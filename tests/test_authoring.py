@@ -57,7 +57,7 @@ def test_check_reports_what_is_stale_and_writes_nothing(lab):
         ('"### END SOLUTION"', '""', "cell 13: unbalanced"),
         ("**Answer 1.**", "**Rubric**", "cell 13: the rubric stands outside"),
         ("(1 point)", "(one point)", "cell 12: a question needs"),
-        ("def slope", "def slant", "no solution markers enclose"),
+        ("def slope", "def slant", r"(?s)cell 7: .*NameError"),
         ("x, y = np", "x, y = numpy", r"(?s)cell 4: .*NameError"),
         ("return dx @ dy", "return np.random.default_rng().random() + dx @ dy", "misses a point"),
     ],
@@ -81,6 +81,13 @@ def test_an_error_in_the_solution_names_its_place(lab, old, new, message):
 def test_an_unfair_mistake_is_refused(lab, new, message):
     edit(lab.mistakes, "solution.slope(y, x)", new)
     with pytest.raises(LabkitError, match=message):
+        build(lab)
+
+
+def test_an_exercise_without_markers_is_not_handed_out(lab):
+    edit(lab.solution, "    ### BEGIN SOLUTION", "")
+    edit(lab.solution, "    ### END SOLUTION", "")
+    with pytest.raises(LabkitError, match="cell 6: no solution markers enclose"):
         build(lab)
 
 

@@ -8,7 +8,6 @@ from typing import Any
 from labkit.course import LabFiles
 from labkit.errors import LabkitError
 from labkit.notebook import bound, fingerprint, statements
-from labkit.probes import Checks
 from labkit.questions import HEADING, PLACEHOLDER, REGION, RUBRIC, Question, questions
 
 KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
@@ -75,9 +74,9 @@ def student_sources(lab: LabFiles, exercises: set[str]) -> list[str]:
     return sources
 
 
-def handout(lab: LabFiles, checks: Checks) -> str:
+def handout(lab: LabFiles, exercises: set[str]) -> str:
     """The student notebook's file. Its cells are new, so no output, metadata or attachment comes along unasked."""
-    sources, cells = student_sources(lab, set(checks.exercises)), []
+    sources, cells = student_sources(lab, exercises), []
     for number, (source, old) in enumerate(zip(sources, json.loads(lab.solution.read_bytes())["cells"]), 1):
         cell: dict[str, Any] = {"cell_type": old["cell_type"], "id": f"cell-{number}", "metadata": {}}
         if old["cell_type"] == "code":

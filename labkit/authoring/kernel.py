@@ -3,6 +3,8 @@
 import json
 import os
 import re
+import sys
+from typing import Any
 
 import nbformat
 from nbclient import NotebookClient
@@ -13,6 +15,11 @@ from labkit.course import LabFiles
 from labkit.errors import LabkitError
 from labkit.verdicts import Key
 
+# This very Python, whatever kernels are installed; without the debugger and eager collection, which slow its start.
+LAUNCH = (
+    "import gc, sys; gc.set_threshold(100_000); sys.modules['debugpy'] = None; "
+    "from ipykernel.kernelapp import launch_new_instance; launch_new_instance()"
+)
 KERNEL_SETTINGS = {"LABKIT_DATA": "shipped", "MPLBACKEND": "module://matplotlib_inline.backend_inline"}
 
 
@@ -33,6 +40,8 @@ def run_solution(lab: LabFiles) -> tuple[str, list[Key]]:
         extra_arguments=["--HistoryManager.enabled=False", "--log-level=ERROR"],
         on_cell_execute=lambda cell, cell_index: started.append(cell_index),
     )
+    manager: Any = client.create_kernel_manager()
+    manager.kernel_spec.argv = [sys.executable, "-c", LAUNCH, "-f", "{connection_file}"]
     try:
         client.execute(cwd=str(lab.solution.parent), env=os.environ | KERNEL_SETTINGS)
     except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:

@@ -1,12 +1,13 @@
 """Other answers than the solution's: the decorators of a mistakes file, and loading one."""
 
-import runpy
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
 from typing import Any
+
+from labkit.probes import run_file
 
 
 @dataclass
@@ -40,7 +41,7 @@ def load_known(path: Path, namespace: dict[str, Any]) -> dict[str, Known]:
     """The file's answers by name. In the file, `import solution` gives the solution notebook's names."""
     sys.modules["solution"] = solution = ModuleType("solution")
     vars(solution).update({name: value for name, value in namespace.items() if not name.startswith("__")})
-    names = runpy.run_path(str(path)) if path.is_file() else {}
+    names = run_file(path) if path.is_file() else {}
     known = {name: item for name, item in names.items() if isinstance(item, Known)}
     for item in known.values():
         if item.exercise in namespace and not callable(namespace[item.exercise]):

@@ -108,21 +108,21 @@ def record(
 def unfairness(checks: Checks, key: Key, namespace: dict[str, Any], known: dict[str, Known]) -> list[str]:
     """Where a second run shows the key to misjudge the solution or a known mistake."""
 
-    def verdict(name: str, answer: Any) -> Verdict:
-        exercise = checks.exercises[name]
-        return judge(exercise, key, exercise.observe(answer, key["seed"]), {})
+    def rerun(name: str, answer: Any) -> tuple[Verdict, str | None]:
+        seen = checks.exercises[name].observe(answer, key["seed"])
+        return judge(checks.exercises[name], key, seen, {}), seen[0].get("error")
 
     faults = [
         f"The solution of `{name}` misses a point: it does not give the same result twice."
         for name in checks.exercises
-        if not verdict(name, namespace[name]).settled
+        if not rerun(name, namespace[name])[0].settled
     ]
     for label, item in known.items():
         if item.why and not key["form_only"]:
-            found = verdict(item.exercise, item.answer)
+            found, error = rerun(item.exercise, item.answer)
             if found.settled:
                 faults.append(f"The mistake `{label}` passes the check of `{item.exercise}`.")
-            elif error := checks.exercises[item.exercise].observe(item.answer, key["seed"])[0].get("error"):
+            elif error:
                 faults.append(f"The mistake `{label}` crashes in the first part, like any slip: {error}")
             elif not found.mistakes:
                 faults.append(f"The mistake `{label}` is not recognised: it gives None or varies between runs.")

@@ -18,11 +18,20 @@ from typing import Any
 from labkit.errors import LabkitError
 from labkit.probes import Outcome
 from labkit.running.job import Job, Run, start
-from labkit.running.limits import FIGURES, KEPT_TEXT, MESSAGE, MESSAGES, REASONS
+from labkit.running.limits import FIGURES, KEPT_TEXT, MB, MESSAGE, MESSAGES, REASONS
 from labkit.running.watchdog import Watchdog
 from labkit.values import plain
 
 FORKS = sys.platform == "linux"  # Windows has no fork, and on macOS it is not safe
+SETTINGS = {
+    "PATH": os.defpath,
+    "LANG": "C.UTF-8",
+    "PYTHONHASHSEED": "0",  # the same notebook gives the same grade
+    "PYTHONSAFEPATH": "1",  # a file in the current folder is never imported
+    "OMP_NUM_THREADS": "1",
+    "MALLOC_MMAP_THRESHOLD_": str(32 * MB),  # NumPy's temporary arrays reuse their pages
+    "MALLOC_TRIM_THRESHOLD_": str(64 * MB),
+}
 MAX_TRIES, MAX_ACCIDENTS = 60, 60
 Unsettled = Callable[[Run], list[str]]  # which exercises to probe again at the end of the notebook
 
@@ -99,9 +108,8 @@ class Runner:
         if FORKS:
             from multiprocessing import forkserver
 
-            self.context.set_forkserver_preload([*modules, "labkit.cli", "labkit.running.worker"])
-            fixed = {"PYTHONHASHSEED": "0", "PYTHONSAFEPATH": "1", "OMP_NUM_THREADS": "1", "LANG": "C.UTF-8"}
-            with environment(kept | fixed | {"PATH": os.defpath}):
+            self.context.set_forkserver_preload([*modules, "labkit.cli", "labkit.running.warm"])
+            with environment(kept | SETTINGS):
                 forkserver.ensure_running()
 
     def run(self, job: Job, unsettled: Unsettled) -> Run:

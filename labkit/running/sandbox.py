@@ -11,6 +11,7 @@ import struct
 import sys
 import sysconfig
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 
 from labkit.files import PACKAGE
@@ -35,9 +36,14 @@ CALLS = """
 """
 
 
+@cache
+def libc() -> ctypes.CDLL:
+    return ctypes.CDLL(None, use_errno=True)
+
+
 def system_call(number: int, *arguments: int | bytes | None) -> int:
     words = [ctypes.c_long(word) if isinstance(word, int) else word for word in (number, *arguments)]
-    return checked(ctypes.CDLL(None, use_errno=True).syscall(*words))
+    return checked(libc().syscall(*words))
 
 
 def checked(result: int) -> int:
@@ -53,6 +59,7 @@ def landlock_version() -> int:
         return 0
 
 
+@cache
 def seccomp_library() -> ctypes.CDLL | None:
     try:
         return ctypes.CDLL("libseccomp.so.2")
@@ -64,6 +71,7 @@ def available() -> bool:
     return landlock_version() > 0 and seccomp_library() is not None
 
 
+@cache
 def installation() -> list[Path]:
     """Python, its packages, and the system's libraries and fonts. An editable install's root is not among them."""
     python = [sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")]
@@ -116,7 +124,6 @@ def confine(isolation: Isolation, readable: list[Path], scratch: Path, keep: int
     """Leaves open only the standard streams and the descriptor `keep`."""
     import resource
 
-    libc = ctypes.CDLL(None, use_errno=True)
     os.setsid()
     if isolation != "none":
         os.closerange(3, keep)
@@ -131,12 +138,12 @@ def confine(isolation: Isolation, readable: list[Path], scratch: Path, keep: int
         os.setgroups([])
         os.setgid(NOBODY)
         os.setuid(NOBODY)
-    checked(libc.prctl(1, 9, 0, 0, 0))  # be killed when the parent dies
+    checked(libc().prctl(1, 9, 0, 0, 0))  # be killed when the parent dies
     if isolation == "none":
         return
-    checked(libc.prctl(38, 1, 0, 0, 0))  # gain no privileges, ever
+    checked(libc().prctl(38, 1, 0, 0, 0))  # gain no privileges, ever
     if isolation == "sandbox" or landlock_version():
         restrict_files([*installation(), *readable], scratch)
-    checked(libc.capset(struct.pack("Ii", 0x20080522, 0), bytes(24)))  # give up root's powers, if any
+    checked(libc().capset(struct.pack("Ii", 0x20080522, 0), bytes(24)))  # give up root's powers, if any
     if seccomp := seccomp_library():
         restrict_calls(seccomp)

@@ -1,15 +1,13 @@
-"""IPython's own shell, without a kernel around it. Importing this module does all the slow work, once."""
+"""IPython's own shell, without a kernel around it."""
 
 import base64
 import contextlib
-import gc
 import io
 import os
 import sys
 from collections.abc import Callable
 from typing import Any
 
-import matplotlib.pyplot as plt
 import pandas as pd
 from IPython.core.error import UsageError
 from IPython.core.formatters import DisplayFormatter
@@ -103,9 +101,5 @@ def debug(line: str) -> None:
 shell: Any = Shell.instance(config=Config(HistoryManager={"enabled": False}), cache_size=3)
 shell.register_magic_function(debug)
 shell.push({"exit": sys.exit, "quit": sys.exit})
-with contextlib.redirect_stdout(Output()):
-    shell.run_line_magic("matplotlib", "inline")
-    plt.subplots(layout="constrained")[1].set(title="loads the fonts, and the parser for $x_0$")
-    shell.run_cell("__import__('pandas').DataFrame({'a': [0.5]})")
+shell.run_line_magic("matplotlib", "inline")
 pd.options.display.max_columns = 20  # as in a notebook, not as in a narrow terminal
-gc.freeze()  # or the collector would touch, and so copy, every page that a fork shares
