@@ -1,5 +1,6 @@
 """The instructor's subcommands."""
 
+import os
 import signal
 from pathlib import Path
 from typing import Any
@@ -23,15 +24,17 @@ zip_argument = click.argument("out", metavar="OUT.zip", type=click.Path(dir_okay
 @course_option
 def build(labs: tuple[str, ...], check: bool, course: Path | None) -> None:
     """Run the solutions; write the student notebooks and recorded values."""
+    from concurrent.futures import ThreadPoolExecutor
+
     from labkit.authoring import build as builder
     from labkit.course import Course
 
-    found, stale = Course.find(course), False
-    for lab in found.labs(labs):
-        paths = builder.stale(lab) if check else builder.build(lab)
-        names = ", ".join(path.relative_to(found.root).as_posix() for path in paths)
-        click.echo(f"{lab.name}: " + (f"{'stale' if check else 'wrote'} {names}" if paths else "up to date"))
-        stale |= check and bool(paths)
+    chosen, stale = Course.find(course).labs(labs), False
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        for lab, paths in zip(chosen, pool.map(builder.stale if check else builder.build, chosen)):
+            names = ", ".join(path.relative_to(lab.root).as_posix() for path in paths)
+            click.echo(f"{lab.name}: " + (f"{'stale' if check else 'wrote'} {names}" if paths else "up to date"))
+            stale |= check and bool(paths)
     if stale:
         raise LabkitError("Generated files are stale. Run: labkit build")
 

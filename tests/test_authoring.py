@@ -3,8 +3,10 @@
 import json
 import shutil
 
+import nbformat
 import pytest
 from helpers import labkit
+from nbclient import NotebookClient
 
 from labkit.authoring.build import build, stale
 from labkit.authoring.new import scaffold
@@ -59,6 +61,8 @@ def test_check_reports_what_is_stale_and_writes_nothing(lab):
         ("(1 point)", "(one point)", "cell 12: a question needs"),
         ("def slope", "def slant", r"(?s)cell 7: .*NameError"),
         ("x, y = np", "x, y = numpy", r"(?s)cell 4: .*NameError"),
+        ("x, y = np", "x, y = = np", "cell 4: SyntaxError"),
+        ("x, y = np", "__import__('os')._exit(1); x, y = np", "cell 4: Python crashed"),
         ("return dx @ dy", "return np.random.default_rng().random() + dx @ dy", "misses a point"),
     ],
 )
@@ -95,6 +99,29 @@ def test_an_error_in_the_checks_names_its_line(lab):
     edit(lab.checks, "slope = Exercise(", "slope = Exercize(")
     with pytest.raises(LabkitError, match=r"tiny.py, line 5: NameError"):
         build(lab)
+
+
+def test_an_error_in_a_probe_names_its_line(lab):
+    edit(lab.checks, "rng.uniform(", "rng.unknown(")
+    with pytest.raises(LabkitError, match=r"(?s)cell 7: AttributeError.*tiny.py, line \d"):
+        build(lab)
+
+
+def test_outputs_are_those_of_a_jupyter_kernel(lab):
+    sources = [
+        "import sys, pandas, matplotlib.pyplot as plt\nprint('naïve', end=' ')\nprint('σ')\n1 + 1",
+        "print('to stderr', file=sys.stderr)",
+        "display(pandas.DataFrame(np.eye(15)))\npandas.Series([1]);",
+        "%matplotlib inline\nplt.plot([1, 2])\nplt.show()\nprint('after the figure')",
+        "plt.plot([2, 1]);",
+    ]
+    notebook = nbformat.read(lab.solution, 4)
+    notebook.cells += map(nbformat.v4.new_code_cell, sources)
+    nbformat.write(notebook, lab.solution)
+    build(lab)
+    ran = NotebookClient(nbformat.read(lab.solution, 4)).execute(cwd=lab.solution.parent)
+    ours, theirs = ([c.outputs for c in n.cells[-len(sources) :]] for n in (nbformat.read(lab.solution, 4), ran))
+    assert ours == theirs and all(ours)
 
 
 def test_a_handout_that_was_typed_in_is_not_overwritten(lab):

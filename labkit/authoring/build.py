@@ -5,6 +5,7 @@ from pathlib import Path
 
 from labkit import files
 from labkit.authoring.handout import handout
+from labkit.authoring.solution import run_solution
 from labkit.course import LabFiles
 from labkit.errors import LabkitError
 from labkit.notebook import stamp, untouched
@@ -26,8 +27,6 @@ def build(lab: LabFiles) -> list[Path]:
     handout(lab, set())  # a slip in the markers is reported before the wait
     if lab.handout.exists() and not untouched(lab.handout.read_bytes()):
         raise LabkitError(f"Someone has typed in {lab.handout}. Move it elsewhere or delete it, and build again.")
-    from labkit.authoring.kernel import run_solution  # slow to import, and `stale` does without it
-
     notebook, keys = run_solution(lab)
     if lab.solution.read_bytes() != source:
         raise LabkitError(f"{lab.solution} was saved while it ran. Build again.")

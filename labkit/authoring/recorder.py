@@ -1,12 +1,10 @@
-"""Recording what the probes give on a solution and its known mistakes. This runs in the solution's kernel."""
+"""Recording what the probes give on a solution and its known mistakes. This runs in the solution's process."""
 
 import json
-from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
 import numpy as np
-from IPython.display import display
 
 from labkit import session
 from labkit.authoring.known import Known, load_known
@@ -140,13 +138,8 @@ class RecordingLab(session.Lab):
         super().check(name, answer)
 
 
-def begin() -> None:
-    session.open_lab = RecordingLab
-
-
-def finish(root: str, name: str, namespace: dict[str, Any]) -> None:
-    """Display the public and the secret key, as JSON."""
-    lab = LabFiles(Path(root), name)
+def record_keys(lab: LabFiles, namespace: dict[str, Any]) -> list[Key]:
+    """The public and the secret key, once the solution has run."""
     checks = Checks.load(lab.checks)
     if missing := [name for name in checks.exercises if name not in namespace]:
         raise LabkitError(f"{lab.solution} does not define the exercise `{missing[0]}`.")
@@ -159,4 +152,4 @@ def finish(root: str, name: str, namespace: dict[str, Any]) -> None:
         keys.append(record(lab, checks, namespace, known, seed, form_only))
         if faults := unfairness(checks, keys[-1], namespace, known):
             raise LabkitError("\n".join([f"{lab.checks} and {lab.mistakes}, on seed {seed}:", *faults]))
-    display({"text/plain": json.dumps(keys)}, raw=True, metadata={"keys": True})
+    return keys

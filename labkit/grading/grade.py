@@ -12,6 +12,7 @@ from pathlib import Path
 import click
 
 from labkit import files
+from labkit.authoring.solution import run_solution
 from labkit.course import Course, LabFiles
 from labkit.errors import LabkitError
 from labkit.grading import lms
@@ -67,8 +68,6 @@ def claim_folder(out: Path, lab: str) -> None:
 def secret_key(lab: LabFiles) -> Key:
     if lab.secret_key not in lab.stale_keys():
         return load_key(lab.secret_key)
-    from labkit.authoring.kernel import run_solution
-
     click.echo(
         f"{lab.name} has changed since it was built. Running its solution; `labkit build` saves this wait.", err=True
     )
