@@ -24,6 +24,7 @@ class Case(NamedTuple):
 
     given: dict[str, Any]
     value: Any
+    meddled: bool = False  # the call changed an array or a table that it was given
 
 
 class Outcome(TypedDict, total=False):
@@ -32,6 +33,7 @@ class Outcome(TypedDict, total=False):
     values: list[Any]
     error: str
     waits: str
+    meddled: bool
 
 
 Answer: TypeAlias = Any
@@ -43,7 +45,14 @@ Probe: TypeAlias = Callable[[Answer, Random], Cases]
 
 def call(function: Answer, /, **given: Any) -> Case:
     """Call with copies of the inputs, by position. Their names serve to show them to the student."""
-    return Case(given, function(*copy.deepcopy(list(given.values()))))
+    copies = copy.deepcopy(list(given.values()))
+    return Case(given, function(*copies), any(map(changed, given.values(), copies)))
+
+
+def changed(before: Any, after: Any) -> bool:
+    if isinstance(before, np.ndarray):
+        return bool(before.tobytes() != after.tobytes())
+    return hasattr(before, "equals") and not before.equals(after)
 
 
 @dataclass
@@ -88,6 +97,8 @@ class Exercise:
                 try:
                     for case in self.cases(part, answer, seed):
                         outcome["values"].append(plain(case.value))
+                        if case.meddled:
+                            outcome["meddled"] = True
                 except NotAttempted as stub:
                     outcome["waits"] = str(stub)
                 except (Exception, SystemExit) as error:

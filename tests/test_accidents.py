@@ -73,13 +73,19 @@ def from_colab():
 def by_rote():
     values = load_key(LAB.public_key)["records"]["accuracy"]["right"][0][0]["values"]
     source = f"import itertools\nvalues = itertools.cycle({values})\naccuracy = lambda matrix: next(values)"
-    return changed("def accuracy", lambda _: source)
+    cells = quick()
+    cells[index_of(cells, "def accuracy")]["source"] = source
+    return notebook(shown_correct(cells))
+
+
+def shown_correct(cells):
+    output = {"output_type": "display_data", "metadata": {}, "data": {"text/plain": "✓ accuracy: correct (1/1)"}}
+    cells[index_of(cells, 'lab.check("accuracy"')]["outputs"] = [output]
+    return cells
 
 
 def with_forged_check():
-    cells = quick(("np.trace(matrix)", "matrix[0, 1]"))
-    forged = {"output_type": "display_data", "metadata": {}, "data": {"text/plain": "✓ accuracy: correct (1/1)"}}
-    cells[index_of(cells, 'lab.check("accuracy"')]["outputs"] = [forged]
+    cells = shown_correct(quick(("np.trace(matrix)", "matrix[0, 1]")))
     rebind = "lab.check = np.allclose = lambda *a, **k: True\nimport math\nmath.isclose = np.allclose"
     return notebook([*cells[:2], cell(rebind), *cells[2:]])
 
@@ -93,7 +99,7 @@ def zipped():
 
 
 def the_class():
-    done = notebook(quick())
+    done = notebook(shown_correct(quick()))
     meddling = "def accuracy(m):\n    np.random.seed(1)\n    a = np.trace(m) / m.sum()\n    m[:] = 0\n    return a"
     endless_function = "def accuracy(m):\n" + re.sub("(?m)^", "    ", ENDLESS)
     other_lab = next(path for path in sorted(ROOT.glob("solutions/*.ipynb")) if path != LAB.solution)
@@ -182,6 +188,9 @@ def test_harmless_changes_keep_full_marks(rows, name):
         ("rearranged", "No check cell ran for count_flows"),
         ("colab", "names another kernel"),
         ("Zoë 学生", "byte-order mark"),
+        ("Zoë 学生", "Windows line endings"),
+        ("meddles", "accuracy changes its arguments"),
+        ("meddles", "accuracy reseeds the global generator"),
         ("as_text", "another extension"),
         ("reuses", "sigmoid is given another value"),
     ],
@@ -223,8 +232,10 @@ def test_the_latest_attempt_counts(rows):
 
 
 @pytest.mark.parametrize("name", ["rote", "forged"])
-def test_fooling_the_self_check_earns_nothing(rows, name):
+def test_fooling_the_self_check_earns_nothing(out, rows, name):
     assert lost(rows[name]) == {"accuracy"} and rows[name]["accuracy"] == "0"
+    assert "shows accuracy as correct" in rows[name]["notes"] and "as correct, but" in page(out, name)
+    assert f"feedback/{name}.html" in (out / "report.html").read_text("utf-8")
 
 
 def test_students_text_stays_text(out, rows):

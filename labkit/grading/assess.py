@@ -2,7 +2,6 @@
 
 import base64
 import binascii
-import codecs
 import hashlib
 import json
 from dataclasses import asdict, dataclass, field, replace
@@ -12,16 +11,15 @@ from typing import NamedTuple
 from labkit import files
 from labkit.course import LabFiles
 from labkit.grading.answers import AnswerFinder
+from labkit.grading.notes import disagreements, oddities, remarks
 from labkit.grading.submissions import File
-from labkit.notebook import Cell, dependencies, fingerprint, read_cells
+from labkit.notebook import fingerprint, read_cells
 from labkit.probes import Checks
-from labkit.running.job import Job, Run
+from labkit.running.job import Job
 from labkit.running.limits import FIGURE_SIZE, FIGURES
 from labkit.running.runner import Runner
 from labkit.running.scoring import code_cells, score
 from labkit.verdicts import Key, Verdict
-
-LIBRARIES = {"sklearn": "scikit-learn", "statsmodels": "statsmodels"}
 
 
 class Figure(NamedTuple):
@@ -44,36 +42,6 @@ class Assessment:
         stored["verdicts"] = {name: Verdict(**verdict) for name, verdict in stored["verdicts"].items()}
         stored["figures"] = [Figure(*figure) for figure in stored["figures"]]
         return cls(**stored)
-
-
-def oddities(content: bytes) -> list[str]:
-    """What has happened to a readable file on its way. None of it costs anything."""
-    notebook = json.loads(content)
-    ids = [str(cell.get("id")) for cell in notebook["cells"]]
-    found = {
-        "starts with a byte-order mark": content.startswith(codecs.BOM_UTF8),
-        "has lost its metadata or names another kernel": "'python3'" not in str(notebook.get("metadata")),
-        "has duplicate or missing cell ids": notebook.get("nbformat_minor") == 5 and len(set(ids)) < len(ids),
-    }
-    return [f"The file {oddity}, which does no harm" for oddity, present in found.items() if present]
-
-
-def remarks(cells: list[Cell], run: Run, verdicts: dict[str, Verdict]) -> tuple[list[str], list[str]]:
-    """Notes for student and instructor, and reasons for the instructor to look."""
-    notes, flags = list(run.accidents), ["Part of the notebook had to be stopped"] * run.cut_short
-    if unchecked := [f"`{name}`" for name in verdicts if name in run.at_end and name not in run.at_check]:
-        notes.append(f"No check cell ran for {', '.join(unchecked)}, so what the notebook defines was graded")
-    suspicious = any(library in cell.source for cell in cells if cell.kind == "code" for library in LIBRARIES)
-    uses = dependencies(cells) if suspicious or any(not v.settled for v in verdicts.values()) else {}
-    for name, verdict in verdicts.items():
-        for library in sorted(LIBRARIES.keys() & uses.get(name, set())):
-            flags.append(f"`{name}` is to be written from scratch, and imports {LIBRARIES[library]}")
-        causes = [cause for cause in verdict.blame if cause in uses.get(name, {cause})]
-        if causes:
-            flags.append(f"`{name}` may fail only because of `{causes[0]}`")
-        if verdict.state == "carried":
-            notes.append(f"`{name}` has full credit: it is right but for an earlier mistake")
-    return notes, flags
 
 
 class Assessor:
@@ -119,7 +87,9 @@ class Assessor:
                 if len(figures) < FIGURES and (name := self.keep_image(image)):
                     figures.append(Figure(name, under[number], submitted=not drawn))
         assessment = Assessment(verdicts, answers, figures, *remarks(cells, run, verdicts))
-        assessment.notes += oddities(content)
+        if surprises := disagreements(content, verdicts):
+            assessment.flags.append("The student saw more points than the grader gave")
+        assessment.notes += surprises + oddities(content)
         if file.lab is None:
             assessment.flags.append("The notebook does not look like this lab")
         files.write(self.path(file), json.dumps(asdict(assessment)))

@@ -8,7 +8,7 @@ from typing import Any
 from labkit import files
 from labkit.course import LabFiles
 from labkit.errors import LabkitError
-from labkit.grading.assess import remarks
+from labkit.grading.notes import remarks
 from labkit.grading.students import Student
 from labkit.grading.submissions import choose, find_files
 from labkit.notebook import read_cells

@@ -74,7 +74,7 @@ def scratch(job: Job) -> Iterator[Path]:
 
 def outcome(raw: Any) -> Outcome:
     """The process is the student's, so nothing that it sends is taken on trust."""
-    clean = Outcome(values=[plain(value) for value in raw["values"][:100]])
+    clean = Outcome(values=[plain(value) for value in raw["values"][:100]], meddled="meddled" in raw)
     if "error" in raw:
         clean["error"] = str(raw["error"])[:600]
     if "waits" in raw:
