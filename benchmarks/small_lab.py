@@ -43,7 +43,7 @@ plt.show()"""
 
 
 def solutions() -> dict[str, str]:
-    code = [source for kind, source, _ in FULL_LAB.cells if kind == "code"]
+    code = [each.source for each in FULL_LAB.cells if each.kind == "code"]
     return {name: source for source in code for s in statements(source) for name in bound(s) if name in TESTS}
 
 

@@ -29,7 +29,7 @@ def cell(source: str, kind: str = "code") -> dict[str, Any]:
 def filled_in(lab: LabFiles, *slips: tuple[str, str], answers: Mapping[int, str] = {}) -> list[dict[str, Any]]:
     """The cells of a student who did the whole lab, with these slips."""
     cells = []
-    for kind, source, _ in lab.cells:
+    for kind, source, *_ in lab.cells:
         if kind == "code":
             source = REGION.sub(lambda region: region[1].rstrip(), source)
             for right, wrong in slips:

@@ -111,7 +111,7 @@ def new(name: str, course: Path | None) -> None:
 
     for path in scaffold(course or Course.find(None).root, name):
         click.echo(f"Wrote {path}")
-    click.echo(f"Edit these, then run: labkit build {name}")
+    click.echo(f"Edit these, then run: labkit build {name}" + (f' --course "{course}"' if course else ""))
 
 
 COMMANDS = [build, grade, gradescope, new, release]

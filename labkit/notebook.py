@@ -14,6 +14,17 @@ class Cell(NamedTuple):
     kind: str
     source: str
     images: tuple[str, ...] = ()  # stored outputs and attachments, in base64
+    id: str = ""
+
+    @property
+    def handed_out(self) -> bool:
+        """Whether the cell still says what it said in a handout, which may be an earlier one than today's."""
+        return self.id.partition("-")[0] == seal(self.source)
+
+
+def seal(source: str) -> str:
+    """The start of a cell's id in a handout."""
+    return fingerprint([source])[:10]
 
 
 def joined(text: Any) -> str:
@@ -25,7 +36,7 @@ def read_cell(cell: Any) -> Cell:
     outputs = [output.get("data") or {} for output in cell.get("outputs") or []]
     bundles = [*outputs, *(cell.get("attachments") or {}).values()]
     images = [joined(bundle[kind]) for bundle in bundles for kind in ("image/png", "image/jpeg") if kind in bundle]
-    return Cell(str(cell["cell_type"]), joined(cell.get("source")), tuple(images))
+    return Cell(str(cell["cell_type"]), joined(cell.get("source")), tuple(images), str(cell.get("id")))
 
 
 def read_cells(content: bytes) -> list[Cell]:

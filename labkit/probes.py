@@ -152,5 +152,6 @@ def describe(error: BaseException) -> str:
     """The error, and the last line of the notebook's own code that it passed through."""
     steps = traceback.extract_tb(error.__traceback__)
     own = [step.line for step in steps if "ipykernel_" in step.filename or "<ipython-" in step.filename]
-    where = f"\nin the line: {own[-1]}"[:200] if own and own[-1] else ""
-    return f"{type(error).__name__}: {error}"[:300].removesuffix(": ") + where
+    text, line = (error.msg, error.text) if isinstance(error, SyntaxError) else (error, own[-1] if own else "")
+    where = f"\nin the line: {str(line).strip()}"[:200] if line else ""
+    return f"{type(error).__name__}: {text}"[:300].removesuffix(": ") + where

@@ -36,7 +36,10 @@ class Lab:
 
     def exercise(self, name: str) -> "Exercise":
         if not isinstance(name, str) or name not in self.checks.exercises:
-            raise LabkitError(f"Give an exercise's name in quotes: {', '.join(self.checks.exercises)}.")
+            problem = (
+                f"There is no exercise {name!r}. Choose from" if isinstance(name, str) else "Give a name in quotes"
+            )
+            raise LabkitError(f"{problem}: {', '.join(self.checks.exercises)}.")
         return self.checks.exercises[name]
 
     def check(self, name: str, answer: Any) -> None:

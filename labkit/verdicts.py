@@ -9,6 +9,8 @@ from typing import Any, Literal, TypedDict
 from labkit.probes import Exercise, Outcome, Part
 from labkit.values import form, plain, same, show
 
+MISSHAPEN = "a result without the form that the exercise asks for"
+
 
 class Mistake(TypedDict):
     why: str
@@ -66,7 +68,7 @@ def measured(exercise: Exercise, outcomes: list[Outcome], form_only: bool = Fals
         try:
             return plain(part.measure(value))
         except Exception:  # the value is the student's, and may have any shape
-            return "a result without the form that the exercise asks for"
+            return MISSHAPEN
 
     return [
         {**outcome, "values": [measure(part, value) for value in outcome["values"]]}
@@ -164,7 +166,9 @@ def judge(exercise: Exercise, key: Key, seen: list[Outcome], earlier: Mapping[st
     if slips:
         verdict.message += f" If it uses `{slips[0]}`, which is not right yet, mend that first."
     text = str if key["form_only"] else show
-    if case < len(outcome["values"]):
+    if outcome["values"][case : case + 1] == [MISSHAPEN]:
+        result = f"yours is {MISSHAPEN}: {show(seen[index]['values'][case])}"[:600]
+    elif case < len(outcome["values"]):
         result = f"yours:    {text(outcome['values'][case])}"[:600]
         verdict.expected = f"expected: {text(record['right'][0][index]['values'][case])}"[:600]
     else:

@@ -1,11 +1,12 @@
 """`labkit new` and `labkit build`, on the small lab that `new` makes."""
 
 import json
+import re
 import shutil
 
 import nbformat
 import pytest
-from helpers import labkit
+from helpers import grades, labkit, save
 from nbclient import NotebookClient
 
 from labkit.authoring.build import build, stale
@@ -59,6 +60,12 @@ def test_check_reports_what_is_stale_and_writes_nothing(lab):
         ('"### END SOLUTION"', '""', "cell 13: unbalanced"),
         ("**Answer 1.**", "**Rubric**", "cell 13: the rubric stands outside"),
         ("(1 point)", "(one point)", "cell 12: a question needs"),
+        ("Question 1", "Q1", "cell 13: this answer follows no unanswered question"),
+        ("**Answer 1.**", "**Answer 2.**", "cell 13: the answer to question 1 must start"),
+        ("def slope", "### BEGIN SOLUTION\\nhelper = 1\\n### END SOLUTION\\n\\ndef slope", "cell 6: .* no exercise"),
+        ("lab.check(", "print(", r'needs a cell with `lab.check\("slope"'),
+        ("x, y = np", "open('../notebooks/tiny.ipynb'); x, y = np", "cell 4: FileNotFoundError"),
+        ("x, y = np", "labkit.data_path('iris'); x, y = np", "cell 4: There is no data set 'iris'"),
         ("def slope", "def slant", r"(?s)cell 7: .*NameError"),
         ("x, y = np", "x, y = numpy", r"(?s)cell 4: .*NameError"),
         ("x, y = np", "x, y = = np", "cell 4: SyntaxError"),
@@ -101,10 +108,40 @@ def test_an_error_in_the_checks_names_its_line(lab):
         build(lab)
 
 
-def test_an_error_in_a_probe_names_its_line(lab):
-    edit(lab.checks, "rng.uniform(", "rng.unknown(")
-    with pytest.raises(LabkitError, match=r"(?s)cell 7: AttributeError.*tiny.py, line \d"):
+@pytest.mark.parametrize(
+    "old, new, message",
+    [
+        ("rng.uniform(", "rng.unknown(", r"(?s)cell 7: AttributeError.*tiny.py, line 17"),
+        ("yield call", "return call", "tiny.py, line 14: a probe must `yield`"),
+        ("points=2", "points=2, measure=lambda value: valeu", r"(?s)NameError.*tiny.py, line 14"),
+        ("points=2", "points=2, measure=lambda value: None", "tiny.py, line 14: .* only None"),
+        ("points=2", "points=2, accept=lambda got: True", "TypeError"),
+    ],
+)
+def test_a_broken_probe_is_refused(lab, old, new, message):
+    edit(lab.checks, old, new)
+    with pytest.raises(LabkitError, match=message):
         build(lab)
+
+
+def test_two_mistakes_cannot_share_a_name(lab):
+    edit(lab.mistakes, "def exchanged", "def uncentred")
+    with pytest.raises(LabkitError, match="`uncentred` twice"):
+        build(lab)
+
+
+def test_an_earlier_handouts_text_is_not_taken_for_the_students(lab):
+    first = lab.handout.read_bytes()
+    answered = first.replace(b"*Write your answer here.*", b"My own words.")
+    save(lab.root / "class", {"idle.ipynb": first, "busy.ipynb": answered})
+    for old, new in ("By the end", "At the end"), ("Is there a limit", "Is there a bound"), ("one point", "a point"):
+        edit(lab.solution, old, new)
+    build(LabFiles(lab.root, lab.name))
+    labkit("grade", "class", "--out", "marks", cwd=lab.root)
+    rows = grades(lab.root / "marks")
+    assert (rows["idle"]["status"], rows["idle"]["total"], rows["busy"]["status"]) == ("untouched", "0", "graded")
+    review = (lab.root / "marks/review.html").read_text("utf-8")
+    assert re.findall(r'class="(?:text|cell)">(.*?)</', review, re.S) == ["My own words."]
 
 
 def test_outputs_are_those_of_a_jupyter_kernel(lab):

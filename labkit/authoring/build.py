@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from labkit import files
-from labkit.authoring.handout import handout
+from labkit.authoring.handout import handout, student_sources
 from labkit.authoring.solution import run_solution
 from labkit.course import LabFiles
 from labkit.errors import LabkitError
@@ -16,15 +16,16 @@ from labkit.verdicts import load_key
 def stale(lab: LabFiles) -> list[Path]:
     """The generated files that no longer follow from the lab's sources."""
     keys, stored = lab.stale_keys(), lab.handout.read_bytes() if lab.handout.is_file() else b""
-    exercises = () if lab.public_key in keys else load_key(lab.public_key)["records"]
-    current = handout(lab, set(exercises)).encode()
+    if lab.public_key in keys:
+        return [*keys, lab.handout]
+    current = handout(lab, set(load_key(lab.public_key)["records"])).encode()
     return keys + ([] if untouched(stored) and stamp(stored) == stamp(current) else [lab.handout])
 
 
 def build(lab: LabFiles) -> list[Path]:
     """Returns the files that changed. Nothing is written unless all is well."""
     source = lab.solution.read_bytes()
-    handout(lab, set())  # a slip in the markers is reported before the wait
+    student_sources(lab, None)  # a slip in the markers is reported before the wait
     if lab.handout.exists() and not untouched(lab.handout.read_bytes()):
         raise LabkitError(f"Someone has typed in {lab.handout}. Move it elsewhere or delete it, and build again.")
     notebook, keys = run_solution(lab)

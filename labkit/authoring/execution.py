@@ -19,7 +19,7 @@ from IPython.core.displaypub import DisplayPublisher
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
-from labkit import session
+from labkit import files, session
 from labkit.authoring.recorder import RecordingLab, record_keys
 from labkit.course import LabFiles
 from labkit.errors import LabkitError
@@ -69,6 +69,7 @@ def reports(lab: LabFiles) -> Iterator[Any]:
     config = Config(HistoryManager={"enabled": False})
     shell: Any = Shell.instance(config=config, display_pub_class=Displays, displayhook_class=Results)
     session.open_lab = RecordingLab
+    files.BUNDLED = lab.root  # a release holds only this course's data
     try:
         for cell in lab.cells:
             outputs.clear()
@@ -86,10 +87,8 @@ def reports(lab: LabFiles) -> Iterator[Any]:
 
 if __name__ == "__main__":
     gc.set_threshold(100_000)  # eager collection slows the libraries' imports
-    course_lab, parent = LabFiles(Path(sys.argv[1]).resolve(), sys.argv[2]), os.fdopen(os.dup(1), "w")
+    course_lab, parent = LabFiles(Path(sys.argv[1]), sys.argv[2]), os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
-    os.chdir(course_lab.solution.parent)
-    sys.path.append("")
     sys.stdout, sys.stderr = Stream("stdout"), Stream("stderr")
     for report in reports(course_lab):
         print(json.dumps(report, default=lambda image: b64encode(image).decode()), file=parent, flush=True)

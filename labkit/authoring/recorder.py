@@ -1,7 +1,8 @@
 """Recording what the probes give on a solution and its known mistakes. This runs in the solution's process."""
 
 import json
-from typing import Any
+from pathlib import Path
+from typing import Any, ClassVar
 from unittest.mock import patch
 
 import numpy as np
@@ -11,7 +12,7 @@ from labkit.authoring.known import Known, load_known
 from labkit.course import LabFiles
 from labkit.errors import LabkitError
 from labkit.notebook import dependencies
-from labkit.probes import Checks, Exercise, Outcome, undisturbed
+from labkit.probes import Case, Checks, Exercise, Outcome, Part, undisturbed
 from labkit.values import plain, show
 from labkit.verdicts import Key, Record, Verdict, failing, judge, measured
 
@@ -19,7 +20,7 @@ PUBLIC_SEED = 0
 
 
 def show_input(name: str, value: Any) -> str:
-    if callable(value) or hasattr(value, "bit_generator"):
+    if callable(value) or isinstance(value, np.random.RandomState | np.random.Generator):
         return f"{name} = <{getattr(value, '__name__', 'a random generator')}>"
     if hasattr(value, "columns"):
         columns = [f"\n    {column}: {show(plain(value[column]))}" for column in value.columns]
@@ -40,13 +41,25 @@ def outcomes(exercise: Exercise, answer: Any, seed: int, form_only: bool = False
     return seen
 
 
+def solution_cases(exercise: Exercise, part: Part, answer: Any, seed: int) -> list[Case]:
+    """Nothing is caught here: a probe or a measure that fails on the solution would pass every answer that fails."""
+    cases = list(exercise.cases(part, answer, seed) or ())
+    where = f"{part.probe.__code__.co_filename}, line {part.probe.__code__.co_firstlineno}"
+    if not cases or not all(isinstance(case, Case) for case in cases):
+        raise LabkitError(f"{where}: a probe must `yield` one `call(...)` or `Case(...)` or more.")
+    values = [plain(part.measure(plain(case.value)) if part.measure else case.value) for case in cases]
+    if all(value is None for value in values):
+        raise LabkitError(f"{where}: the solution or its measure gives only None. Is a `return` missing?")
+    if part.accept:
+        part.accept(values[0], values[0])
+    return cases
+
+
 def record_solution(exercise: Exercise, answer: Any, seed: int, form_only: bool) -> Record:
     if not exercise.parts:
         raise LabkitError(f"The exercise `{exercise.name}` has no part.")
     with undisturbed(seed):
-        cases = [[case.given for case in exercise.cases(part, answer, seed)] for part in exercise.parts]
-    if not all(cases):
-        raise LabkitError(f"A probe of `{exercise.name}` yields no case.")
+        cases = [[case.given for case in solution_cases(exercise, part, answer, seed)] for part in exercise.parts]
     given = [["\n".join(map(show_input, inputs, inputs.values())) for inputs in part] for part in cases]
     right = outcomes(exercise, answer, seed, form_only)
     return Record(needs=[], given=given, right=[right], mistakes={}, carried={})
@@ -121,7 +134,7 @@ def unfairness(checks: Checks, key: Key, namespace: dict[str, Any], known: dict[
             if found.settled:
                 faults.append(f"The mistake `{label}` passes the check of `{item.exercise}`.")
             elif error:
-                faults.append(f"The mistake `{label}` crashes in the first part, like any slip: {error}")
+                faults.append(f"The mistake `{label}` crashes in the first part, so it cannot be recognised: {error}")
             elif not found.mistakes:
                 faults.append(f"The mistake `{label}` is not recognised: it gives None or varies between runs.")
             elif found.mistakes[0] != label:
@@ -132,7 +145,10 @@ def unfairness(checks: Checks, key: Key, namespace: dict[str, Any], known: dict[
 class RecordingLab(session.Lab):
     """While a lab is built there is no key yet, so each check judges its answer against a first run."""
 
+    checked: ClassVar[set[tuple[Path, str]]] = set()
+
     def check(self, name: str, answer: Any) -> None:
+        self.checked.add((self.path, name))
         entry = record_solution(self.exercise(name), answer, PUBLIC_SEED, self.checks.assessed)
         self.key = Key(digest="", seed=PUBLIC_SEED, form_only=self.checks.assessed, records={name: entry})
         super().check(name, answer)
@@ -143,10 +159,14 @@ def record_keys(lab: LabFiles, namespace: dict[str, Any]) -> list[Key]:
     checks = Checks.load(lab.checks)
     if missing := [name for name in checks.exercises if name not in namespace]:
         raise LabkitError(f"{lab.solution} does not define the exercise `{missing[0]}`.")
+    if missing := [name for name in checks.exercises if (lab.checks, name) not in RecordingLab.checked]:
+        raise LabkitError(f'{lab.solution} needs a cell with `lab.check("{missing[0]}", {missing[0]})`.')
     with undisturbed(PUBLIC_SEED):
         known = load_known(lab.mistakes, namespace)
-    if strays := [label for label, item in known.items() if item.exercise not in checks.exercises]:
-        raise LabkitError(f"{lab.mistakes}: `{strays[0]}` names no exercise of {lab.checks.name}.")
+    for label, item in known.items():
+        if item.exercise not in checks.exercises:
+            names = ", ".join(checks.exercises)
+            raise LabkitError(f"{lab.mistakes}: `{label}` is for `{item.exercise}`, but the exercises are: {names}.")
     keys = []
     for seed, form_only in (PUBLIC_SEED, checks.assessed), (lab.secret_seed, False):
         keys.append(record(lab, checks, namespace, known, seed, form_only))

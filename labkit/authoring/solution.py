@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterable
 from itertools import chain
 from subprocess import DEVNULL, PIPE, Popen
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from labkit.authoring.handout import KERNEL
@@ -31,8 +32,11 @@ def collect(lines: Iterable[bytes], lab: LabFiles) -> list[Any]:
 
 def run_solution(lab: LabFiles) -> tuple[str, list[Key]]:
     """The notebook's file with fresh outputs, and the public and the secret key."""
-    command = [sys.executable, "-P", "-m", "labkit.authoring.execution", str(lab.root), lab.name]
-    with Popen(command, stdin=DEVNULL, stdout=PIPE, env=os.environ | SETTINGS) as child:
+    command = [sys.executable, "-P", "-m", "labkit.authoring.execution", str(lab.root.resolve()), lab.name]
+    with (
+        TemporaryDirectory(prefix=".build-", dir=lab.solution.parent) as empty,  # students have no files beside it
+        Popen(command, cwd=empty, stdin=DEVNULL, stdout=PIPE, env=os.environ | SETTINGS) as child,
+    ):
         try:
             import nbformat  # slow, so it loads while the solution runs
 

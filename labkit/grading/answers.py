@@ -46,17 +46,20 @@ class AnswerFinder:
                 line in self.landmarks or "**Answer " in line or HEADING.match(line) for line in lines(cell.source)
             )
             if cell.kind == "code" and not retyped:
-                if question and cell.source.strip() not in self.given_code and "NotAttempted(" not in cell.source:
+                given = cell.handed_out or cell.source.strip() in self.given_code
+                if question and not given and "NotAttempted(" not in cell.source:
                     output = f"\nOutput:\n{printed[number]}" if number in printed else ""
                     answers[question].append(f"{CODE}{cell.source}\n{output}{CODE}" if cell.source.strip() else "")
                 under[number] = question
                 continue
+            if handed_out := cell.handed_out:
+                question = ELSEWHERE
             for line in cell.source.splitlines():
                 if (label := LABEL.fullmatch(line.strip())) and (name := f"q{label[1] or label[2]}") in self.questions:
                     question, line = name, label["rest"] or ""
                 elif line.strip() in self.landmarks:
                     question = ELSEWHERE
-                if line.strip() not in self.given[question]:
+                if not handed_out and line.strip() not in self.given[question]:
                     answers[question].append(line.replace(PLACEHOLDER, ""))
             answers[question].append("")
             under[number] = question

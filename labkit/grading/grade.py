@@ -125,7 +125,8 @@ def grade(course: Course, inputs: Sequence[Path], options: Options) -> str:
     book = Gradebook(lab.name, exercises, written, rows)
     statuses = ", ".join(f"{count} {status}" for status, count in Counter(s.status for s in handed_in).most_common())
     summary = [
-        f"{lab.name}: {len(rows)} students ({statuses}). Ran {len(todo)}; {len(notebooks) - len(todo)} unchanged.",
+        f"{lab.name}: {len(rows)} student{'s' * (len(rows) != 1)} ({statuses}). "
+        f"Ran {len(todo)}; {len(notebooks) - len(todo)} unchanged.",
         *write_results(book, key, out, worksheet),
     ]
     if passed_over:

@@ -69,7 +69,9 @@ class Recogniser:
         except Unreadable as problem:
             file.problem = Unreadable(problem.status, str(problem).removeprefix("the file is "))  # less its traceback
         else:
-            file.lab, file.untouched = self.lab(cells), fingerprint(cell.source for cell in cells) in self.handouts
+            file.lab, filled = self.lab(cells), [cell for cell in cells if cell.source.strip()]
+            current = fingerprint(cell.source for cell in filled) in self.handouts
+            file.untouched = current or (bool(filled) and all(cell.handed_out for cell in filled))
         return file
 
 
