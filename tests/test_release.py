@@ -110,6 +110,10 @@ def test_the_wheel_serves_students_and_graders(tmp_path):
     assert f"{FULL:g} of {FULL:g} points" in run("check", "my-labs/done.ipynb", cwd=tmp_path)
     run("grade", "my-labs/done.ipynb", "--out", "marks", "--course", ROOT, cwd=tmp_path)
     assert not lost(grades(tmp_path / "marks")["done"])
+    run("release", "handout.zip", "--course", ROOT, cwd=tmp_path)
+    run("gradescope", "lab02", "autograder.zip", "--course", ROOT, cwd=tmp_path)
+    for archive in "handout.zip", "autograder.zip":
+        assert "constraints.txt" in " ".join(zipfile.ZipFile(tmp_path / archive).namelist())
 
 
 def test_checking_works_in_a_spawned_process(tmp_path):

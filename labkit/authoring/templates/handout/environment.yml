@@ -1,7 +1,6 @@
 name: labs
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python>=3.11,<3.14
   - pip
