@@ -68,7 +68,7 @@ def own_cost(lab: LabFiles) -> float:
 
 def overhead(lab: LabFiles) -> None:
     """A shared machine's speed drifts, so the two sides take turns, each with both processors busy."""
-    os.environ.update({name: value for name, value in SETTINGS.items() if name.startswith("MALLOC")})
+    os.environ.update({name: value for name, value in SETTINGS.items() if name.startswith(("MALLOC", "GLIBC"))})
     rounds = []
     with multiprocessing.get_context("spawn").Pool(2) as pool:
         for _ in range(7):

@@ -30,7 +30,7 @@ def remarks(cells: list[Cell], run: Run, verdicts: dict[str, Verdict]) -> tuple[
     if unchecked := [f"`{name}`" for name in verdicts if name in run.at_end and name not in run.at_check]:
         notes.append(f"No check cell ran for {', '.join(unchecked)}, so what the notebook defines was graded")
     suspicious = any(library in cell.source for cell in cells if cell.kind == "code" for library in LIBRARIES)
-    uses = dependencies(cells) if suspicious or any(not v.settled for v in verdicts.values()) else {}
+    uses = dependencies(cells) if suspicious or any(verdict.blame for verdict in verdicts.values()) else {}
     for name, verdict in verdicts.items():
         for library in sorted(LIBRARIES.keys() & uses.get(name, set())):
             flags.append(f"`{name}` is to be written from scratch, and imports {LIBRARIES[library]}")

@@ -31,6 +31,7 @@ SETTINGS = {
     "OMP_NUM_THREADS": "1",
     "MALLOC_MMAP_THRESHOLD_": str(32 * MB),  # NumPy's temporary arrays reuse their pages
     "MALLOC_TRIM_THRESHOLD_": str(64 * MB),
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",  # and a growing heap takes fewer page faults
 }
 MAX_TRIES, MAX_ACCIDENTS = 60, 60
 Unsettled = Callable[[Run], list[str]]  # which exercises to probe again at the end of the notebook
