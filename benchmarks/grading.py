@@ -71,7 +71,7 @@ def overhead(lab: LabFiles) -> None:
     os.environ.update({name: value for name, value in SETTINGS.items() if name.startswith(("MALLOC", "GLIBC"))})
     rounds = []
     with multiprocessing.get_context("spawn").Pool(2) as pool:
-        for _ in range(7):
+        for _ in range(21):
             for marks in lab.root.glob("marks*"):
                 shutil.rmtree(marks)
             own = pool.map(own_cost, [lab] * 2)
