@@ -175,7 +175,7 @@ newton = Exercise(
 @newton.part("the path", 2.25)
 def newton_path(f: Answer, rng: Random) -> Cases:
     yield call(f, **two_groups(rng), max_steps=2, tol=0.0)
-    yield call(f, **overlapping(rng), max_steps=2, tol=0.0)
+    yield call(f, **overlapping(rng), max_steps=3, tol=0.0)
 
 
 @newton.part("stopping once the gradient is short", 0.5)
