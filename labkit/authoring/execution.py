@@ -3,6 +3,7 @@
 IPython's shell starts a second sooner than a Jupyter kernel does. nbval confirms that a kernel gives the same outputs.
 """
 
+import faulthandler
 import gc
 import io
 import json
@@ -25,6 +26,7 @@ from labkit.course import LabFiles
 from labkit.errors import LabkitError
 from labkit.probes import describe
 
+SECONDS = 600  # for one cell, and for recording the keys
 outputs: list[dict[str, Any]] = []  # of the cell that is running
 
 
@@ -73,9 +75,11 @@ def reports(lab: LabFiles) -> Iterator[Any]:
     try:
         for cell in lab.cells:
             outputs.clear()
+            faulthandler.dump_traceback_later(SECONDS, exit=True, file=2)
             if cell.kind == "code":
                 shell.run_cell(cell.source, store_history=True).raise_error()
             yield outputs
+        faulthandler.dump_traceback_later(SECONDS, exit=True, file=2)
         yield record_keys(lab, shell.user_ns)
     except LabkitError as error:
         yield str(error)

@@ -20,7 +20,7 @@ SETTINGS = {"LABKIT_DATA": "shipped", "MPLBACKEND": "module://matplotlib_inline.
 def collect(lines: Iterable[bytes], lab: LabFiles) -> list[Any]:
     """Each cell's outputs, and then the keys."""
     results: list[Any] = []
-    for report in chain(map(json.loads, lines), ["Python crashed."]):
+    for report in chain(map(json.loads, lines), ["Python crashed, or this step ran for more than ten minutes."]):
         if isinstance(report, str):
             where = f"{lab.solution}, cell {len(results) + 1}" if len(results) < len(lab.cells) else lab.name
             raise LabkitError(f"{where}: {report}")
