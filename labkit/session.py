@@ -35,11 +35,11 @@ class Lab:
         self.hints_given: Counter[str] = Counter()
 
     def exercise(self, name: str) -> "Exercise":
-        if not isinstance(name, str) or name not in self.checks.exercises:
-            problem = (
-                f"There is no exercise {name!r}. Choose from" if isinstance(name, str) else "Give a name in quotes"
-            )
-            raise LabkitError(f"{problem}: {', '.join(self.checks.exercises)}.")
+        names = ", ".join(self.checks.exercises)
+        if not isinstance(name, str):
+            raise LabkitError(f"Give a name in quotes: {names}.")
+        if name not in self.checks.exercises:
+            raise LabkitError(f"There is no exercise {name!r}. Choose from: {names}.")
         return self.checks.exercises[name]
 
     def check(self, name: str, answer: Any) -> None:

@@ -15,9 +15,10 @@ from labkit.verdicts import load_key
 
 def stale(lab: LabFiles) -> list[Path]:
     """The generated files that no longer follow from the lab's sources."""
-    keys, stored = lab.stale_keys(), lab.handout.read_bytes() if lab.handout.is_file() else b""
+    keys = lab.stale_keys()
     if lab.public_key in keys:
         return [*keys, lab.handout]
+    stored = lab.handout.read_bytes() if lab.handout.is_file() else b""
     current = handout(lab, set(load_key(lab.public_key)["records"])).encode()
     return keys + ([] if untouched(stored) and stamp(stored) == stamp(current) else [lab.handout])
 
