@@ -16,7 +16,7 @@ from benchmarks import peers
 from benchmarks.small_lab import EXPERIMENT, TESTS, answers, labkit_cells, labkit_class, labkit_course
 from benchmarks.timing import LABKIT, Timing, timed
 from labkit.course import LabFiles
-from labkit.running.runner import SETTINGS
+from labkit.running.runner import SETTINGS, environment
 
 
 def grade(lab: LabFiles, size: int) -> Timing:
@@ -68,9 +68,10 @@ def own_cost(lab: LabFiles) -> float:
 
 def overhead(lab: LabFiles) -> None:
     """A shared machine's speed drifts, so the two sides take turns, each with both processors busy."""
-    os.environ.update({name: value for name, value in SETTINGS.items() if name.startswith(("MALLOC", "GLIBC"))})
+    with environment(os.environ | SETTINGS):  # a notebook's settings, for the warm processes alone
+        pool = multiprocessing.get_context("spawn").Pool(2)
     rounds = []
-    with multiprocessing.get_context("spawn").Pool(2) as pool:
+    with pool:
         for _ in range(21):
             for marks in lab.root.glob("marks*"):
                 shutil.rmtree(marks)
