@@ -14,6 +14,8 @@ lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy --python-version 3.13 labkit notebooks/checks labkit_teach/authoring/templates
+	$(BIN)/lint-imports --no-logo
 
 demo: $(READY)
 	$(BIN)/python -m examples.demo examples/output
@@ -21,7 +23,7 @@ demo: $(READY)
 install: $(READY)
 
 $(READY): pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.version_info < (3, 11) and sys.exit("labkit needs Python 3.11 or newer: make PYTHON=...")'
+	@$(PYTHON) -c 'import sys; sys.version_info < (3, 15) and sys.exit("labkit needs Python 3.15 or newer: make PYTHON=...")'
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	touch $@

@@ -3,7 +3,7 @@ name: labkit
 channels:
   - conda-forge
 dependencies:
-  - python>=3.11,<3.14
+  - python>=3.15
   - pip
   - pip:
       - --constraint constraints.txt

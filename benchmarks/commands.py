@@ -20,8 +20,8 @@ from benchmarks.small_lab import FULL_LAB, ROOT, labkit_course
 from benchmarks.timing import LABKIT, median_seconds, timed
 from examples.made_up import cell, filled_in, notebook
 from labkit import files
-from labkit.course import Course, LabFiles
 from labkit.notebook import code
+from labkit_teach.course import Course, LabFiles
 
 IMPORT = "import pandas, time; t = time.perf_counter(); import labkit; print(time.perf_counter() - t)"
 LOOP = (

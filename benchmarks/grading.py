@@ -15,8 +15,8 @@ from pathlib import Path
 from benchmarks import peers
 from benchmarks.small_lab import EXPERIMENT, TESTS, answers, labkit_cells, labkit_class, labkit_course
 from benchmarks.timing import LABKIT, Timing, timed
-from labkit.course import LabFiles
 from labkit.running.runner import SETTINGS, environment
+from labkit_teach.course import LabFiles
 
 
 def grade(lab: LabFiles, size: int) -> Timing:

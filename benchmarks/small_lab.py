@@ -7,9 +7,9 @@ from typing import Any
 
 from examples.made_up import SLIPS, cell, notebook
 from labkit import files
-from labkit.course import LabFiles
-from labkit.notebook import bound, statements
-from labkit.questions import REGION
+from labkit.analysis import bound, statements
+from labkit_teach.course import LabFiles
+from labkit_teach.questions import REGION
 
 ROOT = Path(__file__).resolve().parents[1]
 FULL_LAB = LabFiles(ROOT, "lab02_logistic_regression")
@@ -66,7 +66,7 @@ def labkit_course(root: Path) -> LabFiles:
     lab = LabFiles(root, "small")
     files.write(lab.solution, notebook(labkit_cells(solutions())))
     for source, target, label in (FULL_LAB.checks, lab.checks, "name"), (FULL_LAB.mistakes, lab.mistakes, "exercise"):
-        files.write(target, source.read_text("utf-8") + CUT.format(label=label, kept=list(TESTS)))
+        files.write(target, source.read_text() + CUT.format(label=label, kept=list(TESTS)))
     (root / "data").mkdir()
     for path in DATA, DATA.with_name("sources.toml"):
         shutil.copy(path, root / "data")

@@ -3,10 +3,10 @@
 import re
 from pathlib import Path
 
-from labkit.course import Course, LabFiles
+from labkit.checking.keys import load_key
 from labkit.probes import Checks
-from labkit.questions import questions
-from labkit.verdicts import load_key
+from labkit_teach.course import Course, LabFiles
+from labkit_teach.questions import questions
 
 PAGE = Path(__file__).resolve().with_name("teaching.md")
 INTRODUCTION = """# Teaching

@@ -7,8 +7,8 @@ from pathlib import Path
 import pandas as pd
 
 from examples.made_up import SLIPS, cell, filled_in, notebook
-from labkit.course import LabFiles
-from labkit.packing import write_zip
+from labkit_teach.authoring.packing import write_zip
+from labkit_teach.course import LabFiles
 
 LAB = LabFiles(Path(__file__).resolve().parents[1], "lab02_logistic_regression")
 ANSWERS = {

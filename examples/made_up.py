@@ -5,8 +5,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from labkit.course import LabFiles
-from labkit.questions import REGION
+from labkit_teach.course import LabFiles
+from labkit_teach.questions import REGION
 
 ANSWER = "A made-up answer."
 

@@ -4,8 +4,8 @@ import html
 import re
 from collections.abc import Iterable, Mapping
 
+from labkit.checking.verdict import Verdict
 from labkit.probes import Exercise
-from labkit.verdicts import Verdict
 
 GREEN, AMBER, RED, GREY, BLUE = "#009e73", "#e69f00", "#d55e00", "#888888", "#0072b2"
 LOOKS = {

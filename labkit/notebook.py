@@ -1,6 +1,5 @@
 """Reading a notebook for what it says, whatever has become of its ids, metadata and format version."""
 
-import ast
 import hashlib
 import json
 import re
@@ -19,12 +18,12 @@ class Cell(NamedTuple):
     @property
     def handed_out(self) -> bool:
         """Whether the cell still says what it said in a handout, which may be an earlier one than today's."""
-        return self.id.partition("-")[0] == seal(self.source)
+        return self.id.partition("-")[0] == cell_id_prefix(self.source)
 
 
-def seal(source: str) -> str:
+def cell_id_prefix(source: str) -> str:
     """The start of a cell's id in a handout."""
-    return fingerprint([source])[:10]
+    return text_hash([source])[:10]
 
 
 def joined(text: Any) -> str:
@@ -58,12 +57,12 @@ def read_cells(content: bytes) -> list[Cell]:
         raise Unreadable("not a notebook", "not a notebook of format 4") from error
 
 
-def fingerprint(sources: Iterable[str]) -> str:
+def text_hash(sources: Iterable[str]) -> str:
     """Changes when someone types in a notebook, but not when they only run and save it."""
     return hashlib.sha256(json.dumps([text.strip() for text in sources if text.strip()]).encode()).hexdigest()[:16]
 
 
-def stamp(content: bytes) -> str | None:
+def hash_at_handout(content: bytes) -> str | None:
     """The fingerprint that the notebook had when it was handed out."""
     try:
         return str(json.loads(content)["metadata"]["labkit"]["fingerprint"])
@@ -74,7 +73,7 @@ def stamp(content: bytes) -> str | None:
 def untouched(content: bytes) -> bool:
     """Whether the file is a handout that nobody has typed in, and so may be replaced."""
     try:
-        return stamp(content) == fingerprint(cell.source for cell in read_cells(content))
+        return hash_at_handout(content) == text_hash(cell.source for cell in read_cells(content))
     except Unreadable:
         return False
 
@@ -87,45 +86,3 @@ def lab_named(cells: Iterable[Cell]) -> str | None:
     """The lab that the notebook opens."""
     found = re.search(r"""^[^#\n]{0,80}\blab\(\s*["'](\w+)["']""", code(cells), re.MULTILINE)
     return found[1] if found else None
-
-
-def statements(source: str) -> list[ast.stmt]:
-    """A cell's top-level statements, apart from magics; none if it is not valid Python."""
-    try:
-        return ast.parse(re.sub(r"(?m)^[%!]", "#", source)).body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return []
-
-
-def bound(statement: ast.stmt) -> set[str]:
-    """The names that a top-level statement defines."""
-    if isinstance(statement, ast.FunctionDef | ast.ClassDef):
-        return {statement.name}
-    if isinstance(statement, ast.Import | ast.ImportFrom):
-        return {alias.asname or alias.name.partition(".")[0] for alias in statement.names}
-    return {n.id for n in ast.walk(statement) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
-
-
-def imported(tree: ast.AST) -> set[str]:
-    """The modules that a piece of code imports."""
-    nodes = list(ast.walk(tree))
-    whole = {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
-    return whole | {node.module for node in nodes if isinstance(node, ast.ImportFrom) and node.module}
-
-
-def dependencies(cells: Iterable[Cell]) -> dict[str, set[str]]:
-    """For each name that the notebook defines, the names and packages it rests on, however indirectly."""
-    uses: dict[str, set[str]] = {}
-    for statement in (s for cell in cells if cell.kind == "code" for s in statements(cell.source)):
-        nodes = list(ast.walk(statement))
-        read = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
-        if isinstance(statement, ast.FunctionDef | ast.ClassDef):
-            read -= {node.arg for node in nodes if isinstance(node, ast.arg)}
-            read -= {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
-        for name in bound(statement):
-            uses.setdefault(name, set()).update(read, (m.partition(".")[0] for m in imported(statement)))
-    for middle in uses:
-        for names in uses.values():
-            if middle in names:
-                names |= uses[middle]
-    return uses

@@ -11,12 +11,12 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 
+from labkit.checking.values import plain
 from labkit.errors import LabkitError, NotAttempted
-from labkit.values import plain
 
 
 class Case(NamedTuple):
@@ -36,11 +36,11 @@ class Outcome(TypedDict, total=False):
     meddled: bool
 
 
-Answer: TypeAlias = Any
-Array: TypeAlias = Any
-Random: TypeAlias = np.random.RandomState
-Cases: TypeAlias = Iterator[Case]
-Probe: TypeAlias = Callable[[Answer, Random], Cases]
+type Answer = Any
+type Array = Any
+type Random = np.random.RandomState
+type Cases = Iterator[Case]
+type Probe = Callable[[Answer, Random], Cases]
 
 
 def call(function: Answer, /, **given: Any) -> Case:

@@ -9,8 +9,9 @@ from labkit.errors import LabkitError
 from labkit.files import courses
 
 if TYPE_CHECKING:
+    from labkit.checking.keys import Key
+    from labkit.checking.verdict import Verdict
     from labkit.probes import Exercise
-    from labkit.verdicts import Key, Verdict
 
 
 def checks_path(name: str, here: Path | None = None) -> Path:
@@ -44,12 +45,14 @@ class Lab:
 
     def check(self, name: str, answer: Any) -> None:
         """Try the answer, and say whether it is right and, where the mistake is a known one, why not."""
-        from labkit import display, verdicts
+        from labkit import display
+        from labkit.checking.judging import judge
+        from labkit.checking.keys import load_key
 
         exercise = self.exercise(name)
-        self.key = self.key or verdicts.load_key(self.path.with_suffix(".json"))
+        self.key = self.key or load_key(self.path.with_suffix(".json"))
         seen = exercise.observe(answer, self.key["seed"])
-        self.verdicts[name] = verdicts.judge(exercise, self.key, seen, self.verdicts)
+        self.verdicts[name] = judge(exercise, self.key, seen, self.verdicts)
         display.show_verdict(exercise, self.verdicts[name], self.checks.assessed)
 
     def hint(self, name: str) -> None:

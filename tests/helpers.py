@@ -4,12 +4,15 @@ import csv
 import shutil
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 from examples.made_up import filled_in
-from labkit.course import LabFiles
-from labkit.notebook import bound, statements
+from labkit.analysis import bound, statements
+from labkit.notebook import read_cells
 from labkit.probes import Checks
+from labkit_teach.course import Course, LabFiles
+from labkit_teach.questions import REGION
 
 ROOT = Path(__file__).resolve().parents[1]
 LAB = LabFiles(ROOT, "lab02_logistic_regression")
@@ -79,3 +82,19 @@ def copy_course(folder):
             (folder / path.relative_to(ROOT)).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(path, folder / path.relative_to(ROOT))
     return folder
+
+
+def assert_no_secret(archive):
+    with zipfile.ZipFile(archive) as opened:
+        contents = {name: opened.read(name) for name in opened.namelist()}
+    assert not [name for name in contents if "solutions/" in name or name.endswith("log_tcp_part.csv")]
+    text = "\n".join(
+        "\n".join(cell.source for cell in read_cells(content)) if name.endswith(".ipynb") else content.decode()
+        for name, content in contents.items()
+    )
+    for lab in Course(ROOT).labs():
+        regions = [region for cell in lab.cells for region in REGION.findall(cell.source)]
+        lines = {line.strip() for region in regions for line in region.splitlines()}
+        lines |= {line.strip() for line in lab.mistakes.read_text().splitlines() if "solution." in line}
+        assert [line for line in lines if len(line) >= 45 and line in text] == []
+    return contents, text

@@ -12,22 +12,23 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-from labkit.authoring.build import stale
 from labkit.authoring.known import load_known
-from labkit.authoring.recorder import record, unfairness
-from labkit.course import Course, LabFiles
+from labkit.checking.judging import judge
+from labkit.checking.keys import load_key
 from labkit.notebook import code, read_cells
 from labkit.probes import Checks
-from labkit.questions import REGION, questions
-from labkit.verdicts import judge, load_key
+from labkit_teach.authoring.build import stale
+from labkit_teach.authoring.recorder import record, unfairness
+from labkit_teach.course import Course, LabFiles
+from labkit_teach.questions import REGION, questions
 
 ROOT = Path(__file__).resolve().parents[1]
 plt.switch_backend("agg")
 
 
 def r_values(name):
-    """Values computed by R's own routines; tests/reference/README.md gives their origin."""
-    return json.loads((ROOT / "tests/reference/reference_values.json").read_text("utf-8"))[name]
+    """Values computed by R's own routines; tests/labs/reference/README.md gives their origin."""
+    return json.loads((ROOT / "tests/labs/reference/reference_values.json").read_text())[name]
 
 
 def run_code(lab, data="shipped"):
@@ -98,7 +99,7 @@ class LabStandard:
 
     def test_differently_written_answers_pass_on_many_seeds(self, lab, checks, namespace):
         accepted = {k: v for k, v in load_known(lab.mistakes, namespace).items() if not v.why and not v.through}
-        variants = load_known(ROOT / f"tests/variants/{lab.name}.py", namespace)
+        variants = load_known(ROOT / f"tests/labs/variants/{lab.name}.py", namespace)
         assert {variant.exercise for variant in variants.values()} == set(checks.exercises)
         for seed in range(20):
             key = record(lab, checks, namespace, accepted, seed, False)
@@ -116,7 +117,7 @@ class LabStandard:
 
     def test_students_files_reveal_no_solution_of_any_lab(self, lab):
         handout = "\n".join(cell.source for cell in read_cells(lab.handout.read_bytes()))
-        public = handout + lab.checks.read_text("utf-8") + lab.public_key.read_text("utf-8")
+        public = handout + lab.checks.read_text() + lab.public_key.read_text()
         regions = [r for other in Course(ROOT).labs() for cell in other.cells for r in REGION.findall(cell.source)]
         lines = {line.strip() for region in regions for line in region.splitlines() if len(line.strip()) >= 45}
         assert [line for line in lines if line in public] == []

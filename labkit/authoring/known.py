@@ -7,8 +7,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from labkit.analysis import bound, statements
 from labkit.errors import LabkitError
-from labkit.notebook import bound, statements
 from labkit.probes import run_file
 
 

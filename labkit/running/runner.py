@@ -15,12 +15,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from labkit.checking.values import plain
 from labkit.errors import LabkitError
 from labkit.probes import Outcome
 from labkit.running.job import Job, Run, start
 from labkit.running.limits import FIGURES, KEPT_TEXT, MB, MESSAGE, MESSAGES, REASONS
 from labkit.running.watchdog import Watchdog
-from labkit.values import plain
 
 FORKS = sys.platform == "linux"  # Windows has no fork, and on macOS it is not safe
 SETTINGS = {
@@ -109,7 +109,7 @@ class Runner:
         if FORKS:
             from multiprocessing import forkserver
 
-            self.context.set_forkserver_preload([*modules, "labkit.cli", "labkit.running.warm"])
+            self.context.set_forkserver_preload([*modules, "labkit.commands", "labkit.running.warm"])
             with environment(kept | SETTINGS):
                 forkserver.ensure_running()
 

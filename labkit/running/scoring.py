@@ -1,10 +1,12 @@
 """Running a notebook and judging what it gave: the part that `check`, `grade` and Gradescope share."""
 
+from labkit.checking.judging import judge
+from labkit.checking.keys import Key
+from labkit.checking.verdict import Verdict
 from labkit.notebook import Cell
 from labkit.probes import Checks
 from labkit.running.job import Job, Run
 from labkit.running.runner import Runner
-from labkit.verdicts import Key, Verdict, judge
 
 
 def code_cells(cells: list[Cell]) -> dict[int, str]:

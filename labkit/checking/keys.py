@@ -1,0 +1,36 @@
+"""Keys: what a lab's probes gave on its solution and on its known mistakes."""
+
+import json
+from pathlib import Path
+from typing import TypedDict
+
+from labkit.probes import Outcome
+
+
+class Mistake(TypedDict):
+    why: str
+    outcomes: list[Outcome]
+
+
+class Record(TypedDict):
+    """What one exercise's probes gave on the solution and on its known mistakes."""
+
+    needs: list[str]  # the exercises that the solution builds on
+    given: list[list[str]]  # for each part and case, the inputs as text
+    right: list[list[Outcome]]  # the solution's outcomes, then those of any accepted alternative
+    mistakes: dict[str, Mistake]
+    carried: dict[str, list[list[Outcome]]]  # right answers' outcomes under an earlier "exercise/mistake"
+
+
+class Key(TypedDict):
+    """A lab's records for one seed: public beside the checks, secret beside the solutions."""
+
+    digest: str
+    seed: int
+    form_only: bool
+    records: dict[str, Record]
+
+
+def load_key(path: Path) -> Key:
+    key: Key = json.loads(path.read_bytes())
+    return key

@@ -1,1 +1,0 @@
-"""Grading a class: uploads -> students -> assessments -> marks -> gradebook and pages."""

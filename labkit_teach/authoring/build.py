@@ -1,0 +1,40 @@
+"""`labkit build`: run a solution, and write all that follows from it."""
+
+import json
+from pathlib import Path
+
+from labkit import files
+from labkit.checking.keys import load_key
+from labkit.checking.values import same
+from labkit.errors import LabkitError
+from labkit.notebook import hash_at_handout, untouched
+from labkit_teach.authoring.handout import handout, student_sources
+from labkit_teach.authoring.solution import run_solution
+from labkit_teach.course import LabFiles
+
+
+def stale(lab: LabFiles) -> list[Path]:
+    """The generated files that no longer follow from the lab's sources."""
+    keys = lab.stale_keys()
+    if lab.public_key in keys:
+        return [*keys, lab.handout]
+    stored = lab.handout.read_bytes() if lab.handout.is_file() else b""
+    current = handout(lab, set(load_key(lab.public_key)["records"])).encode()
+    return keys + ([] if untouched(stored) and hash_at_handout(stored) == hash_at_handout(current) else [lab.handout])
+
+
+def build(lab: LabFiles) -> list[Path]:
+    """Returns the files that changed. Nothing is written unless all is well."""
+    source = lab.solution.read_bytes()
+    student_sources(lab, None)  # a slip in the markers is reported before the wait
+    if lab.handout.exists() and not untouched(lab.handout.read_bytes()):
+        raise LabkitError(f"Someone has typed in {lab.handout}. Move it elsewhere or delete it, and build again.")
+    notebook, keys = run_solution(lab)
+    if lab.solution.read_bytes() != source:
+        raise LabkitError(f"{lab.solution} was saved while it ran. Build again.")
+    contents = {lab.solution: notebook, lab.handout: handout(lab, set(keys[0]["records"]))}
+    for path, key in zip((lab.public_key, lab.secret_key), keys):
+        # Another machine's last digits are no reason to change a file.
+        if not (path.is_file() and key["seed"] == load_key(path)["seed"] and same(key, load_key(path), 1e-8, 1e-11)):
+            contents[path] = json.dumps(key, separators=(",", ":")) + "\n"
+    return [path for path, content in contents.items() if files.write(path, content)]

@@ -1,0 +1,98 @@
+"""The solution's process. It prints lines of JSON: each cell's outputs and then the keys, or an error's text.
+
+IPython's shell starts a second sooner than a Jupyter kernel does. nbval confirms that a kernel gives the same outputs.
+"""
+
+import faulthandler
+import gc
+import io
+import json
+import os
+import sys
+import traceback
+from base64 import b64encode
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from IPython.core.displayhook import DisplayHook
+from IPython.core.displaypub import DisplayPublisher
+from IPython.core.interactiveshell import InteractiveShell
+from traitlets.config import Config
+
+from labkit import files, session
+from labkit.errors import LabkitError
+from labkit.probes import describe
+from labkit_teach.authoring.recorder import RecordingLab, record_keys
+from labkit_teach.course import LabFiles
+
+SECONDS = 600  # for one cell, and for recording the keys
+outputs: list[dict[str, Any]] = []  # of the cell that is running
+
+
+class Stream(io.TextIOBase):
+    encoding = "utf-8"
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def write(self, text: str) -> int:
+        if outputs and outputs[-1].get("name") == self.name:
+            outputs[-1]["text"] += text
+        elif text:
+            outputs.append({"output_type": "stream", "name": self.name, "text": text})
+        return len(text)
+
+
+class Displays(DisplayPublisher):
+    def publish(self, data: Any, metadata: Any = None, *args: Any, **kwargs: Any) -> None:
+        outputs.append({"output_type": "display_data", "data": data, "metadata": metadata or {}})
+
+    def clear_output(self, wait: bool = False) -> None:
+        outputs.clear()
+
+
+class Results(DisplayHook):
+    def write_output_prompt(self) -> None:
+        pass
+
+    def write_format_data(self, format_dict: Any, md_dict: Any = None) -> None:
+        outputs.append({"output_type": "execute_result", "data": format_dict, "metadata": md_dict or {}})
+
+
+class Shell(InteractiveShell):
+    kernel = None  # pandas looks for this name to tell a notebook from a terminal
+
+    def enable_gui(self, gui: Any = None) -> None:
+        pass
+
+
+def reports(lab: LabFiles) -> Iterator[Any]:
+    config = Config(HistoryManager={"enabled": False})
+    shell: Any = Shell.instance(config=config, display_pub_class=Displays, displayhook_class=Results)
+    session.open_lab = RecordingLab
+    files.BUNDLED = lab.root  # a release holds only this course's data
+    try:
+        for cell in lab.cells:
+            outputs.clear()
+            faulthandler.dump_traceback_later(SECONDS, exit=True, file=2)
+            if cell.kind == "code":
+                shell.run_cell(cell.source, store_history=True).raise_error()
+            yield outputs
+        faulthandler.dump_traceback_later(SECONDS, exit=True, file=2)
+        yield record_keys(lab, shell.user_ns)
+    except LabkitError as error:
+        yield str(error)
+    except BaseException as error:
+        steps = traceback.extract_tb(error.__traceback__)
+        own = [step for step in steps if Path(step.filename) in (lab.checks, lab.mistakes)]
+        yield describe(error) + "".join(f"\nby way of {step.filename}, line {step.lineno}" for step in own[-1:])
+
+
+if __name__ == "__main__":
+    gc.set_threshold(100_000)  # eager collection slows the libraries' imports
+    course_lab, parent = LabFiles(Path(sys.argv[1]), sys.argv[2]), os.fdopen(os.dup(1), "w")
+    os.dup2(2, 1)
+    sys.stdout, sys.stderr = Stream("stdout"), Stream("stderr")
+    for report in reports(course_lab):
+        print(json.dumps(report, default=lambda image: b64encode(image).decode()), file=parent, flush=True)

@@ -1,0 +1,178 @@
+"""Recording what the probes give on a solution and its known mistakes. This runs in the solution's process."""
+
+import json
+from pathlib import Path
+from typing import Any, ClassVar
+from unittest.mock import patch
+
+import numpy as np
+
+from labkit import session
+from labkit.analysis import dependencies
+from labkit.authoring.known import Known, load_known
+from labkit.checking.judging import judge
+from labkit.checking.keys import Key, Record
+from labkit.checking.scoring import failing, measured
+from labkit.checking.values import plain, show
+from labkit.checking.verdict import Verdict
+from labkit.errors import LabkitError
+from labkit.probes import Case, Checks, Exercise, Outcome, Part, undisturbed
+from labkit_teach.course import LabFiles
+
+PUBLIC_SEED = 0
+
+
+def show_input(name: str, value: Any) -> str:
+    if callable(value) or isinstance(value, np.random.RandomState | np.random.Generator):
+        return f"{name} = <{getattr(value, '__name__', 'a random generator')}>"
+    if hasattr(value, "columns"):
+        columns = [f"\n    {column}: {show(plain(value[column]))}" for column in value.columns]
+        return f"{name} = a DataFrame of {len(value)} rows" + ("".join(columns) if value.size <= 100 else "")
+    text = show(plain(value))
+    if getattr(value, "shape", None) in ((1,), (1, 1)):
+        text = f"[{text}]"
+    return f"{name} = {text if len(text) <= 300 else f'an array of shape {np.shape(value)}'}"
+
+
+def outcomes(exercise: Exercise, answer: Any, seed: int, form_only: bool = False) -> list[Outcome]:
+    """As they are stored: measured, to twelve digits, and of an error only its kind."""
+    seen = measured(exercise, exercise.observe(answer, seed), form_only)
+    for outcome in seen:
+        outcome["values"] = json.loads(json.dumps(outcome["values"]), parse_float=lambda x: float(f"{float(x):.12g}"))
+        if "error" in outcome:
+            outcome["error"] = outcome["error"].partition("\n")[0].partition(":")[0]
+    return seen
+
+
+def solution_cases(exercise: Exercise, part: Part, answer: Any, seed: int) -> list[Case]:
+    """Nothing is caught here: a probe or a measure that fails on the solution would pass every answer that fails."""
+    cases = list(exercise.cases(part, answer, seed) or ())
+    where = f"{part.probe.__code__.co_filename}, line {part.probe.__code__.co_firstlineno}"
+    if not cases or not all(isinstance(case, Case) for case in cases):
+        raise LabkitError(f"{where}: a probe must `yield` one `call(...)` or `Case(...)` or more.")
+    values = [plain(part.measure(plain(case.value)) if part.measure else case.value) for case in cases]
+    if all(value is None for value in values):
+        raise LabkitError(f"{where}: the solution or its measure gives only None. Is a `return` missing?")
+    if part.accept:
+        part.accept(values[0], values[0])
+    return cases
+
+
+def record_solution(exercise: Exercise, answer: Any, seed: int, form_only: bool) -> Record:
+    if not exercise.parts:
+        raise LabkitError(f"The exercise `{exercise.name}` has no part.")
+    with undisturbed(seed):
+        cases = [[case.given for case in solution_cases(exercise, part, answer, seed)] for part in exercise.parts]
+    given = [["\n".join(map(show_input, inputs, inputs.values())) for inputs in part] for part in cases]
+    right = outcomes(exercise, answer, seed, form_only)
+    return Record(needs=[], given=given, right=[right], mistakes={}, carried={})
+
+
+def carried(
+    exercise: Exercise, entry: Record, slip: Known, namespace: dict[str, Any], routes: list[Known], seed: int
+) -> list[list[Outcome]]:
+    """What right answers to the exercise give when they build on an earlier mistake, if that changes them."""
+    with patch.dict(namespace, {slip.exercise: slip.answer}):
+        runs = [(entry["right"][0], outcomes(exercise, namespace[exercise.name], seed))]
+    for route in (route for route in routes if route.through == slip.exercise):
+        sound, slipped = (route.answer(earlier) for earlier in (namespace[slip.exercise], slip.answer))
+        runs.append((outcomes(exercise, sound, seed), outcomes(exercise, slipped, seed)))
+    changed = []
+    for before, after in runs:
+        lost = failing(exercise, before, entry["right"])
+        if failing(exercise, after, entry["right"]) != lost:
+            for index, outcome in enumerate(after):
+                # Any code at all can crash or give nan, so neither earns credit.
+                if index in lost or not slip.carry or "error" in outcome or "NaN" in json.dumps(outcome):
+                    after[index] = entry["right"][0][index]
+            changed.append(after)
+    return changed
+
+
+def record(
+    lab: LabFiles,
+    checks: Checks,
+    namespace: dict[str, Any],
+    known: dict[str, Known],
+    seed: int,
+    form_only: bool,
+) -> Key:
+    key = Key(digest=lab.sources_hash, seed=seed, form_only=form_only, records={})
+    uses = dependencies(lab.cells)
+    for name, exercise in checks.exercises.items():
+        entry = record_solution(exercise, namespace[name], seed, form_only)
+        routes = [item for item in known.values() if item.exercise == name and item.through]
+        builds_on = uses.get(name, set()) | {route.through for route in routes}
+        entry["needs"] = [earlier for earlier in key["records"] if earlier in builds_on]
+        key["records"][name] = entry
+        # Accepted answers come first, because `carried` needs to know all that is right.
+        for label, item in sorted(({} if form_only else known).items(), key=lambda pair: bool(pair[1].why)):
+            if item.exercise == name and item.why:
+                entry["mistakes"][label] = {
+                    "why": item.why,
+                    "outcomes": outcomes(exercise, item.answer, seed),
+                }
+            elif item.exercise == name and not item.through:
+                entry["right"].append(outcomes(exercise, item.answer, seed))
+            elif item.why and item.exercise in entry["needs"]:
+                entry["carried"][f"{item.exercise}/{label}"] = carried(exercise, entry, item, namespace, routes, seed)
+    return key
+
+
+def unfairness(checks: Checks, key: Key, namespace: dict[str, Any], known: dict[str, Known]) -> list[str]:
+    """Where a second run shows the key to misjudge the solution or a known mistake."""
+
+    def rerun(name: str, answer: Any) -> tuple[Verdict, str | None]:
+        seen = checks.exercises[name].observe(answer, key["seed"])
+        return judge(checks.exercises[name], key, seen, {}), seen[0].get("error")
+
+    faults = [
+        f"The solution of `{name}` misses a point: it does not give the same result twice."
+        for name in checks.exercises
+        if not rerun(name, namespace[name])[0].settled
+    ]
+    for label, item in known.items():
+        if item.why and not key["form_only"]:
+            found, error = rerun(item.exercise, item.answer)
+            if found.settled:
+                faults.append(f"The mistake `{label}` passes the check of `{item.exercise}`.")
+            elif error:
+                faults.append(f"The mistake `{label}` crashes in the first part, so it cannot be recognised: {error}")
+            elif not found.mistakes:
+                faults.append(f"The mistake `{label}` is not recognised: it gives None or varies between runs.")
+            elif found.mistakes[0] != label:
+                faults.append(f"The mistakes `{found.mistakes[0]}` and `{label}` cannot be told apart.")
+    return faults
+
+
+class RecordingLab(session.Lab):
+    """While a lab is built there is no key yet, so each check judges its answer against a first run."""
+
+    checked: ClassVar[set[tuple[Path, str]]] = set()
+
+    def check(self, name: str, answer: Any) -> None:
+        self.checked.add((self.path, name))
+        entry = record_solution(self.exercise(name), answer, PUBLIC_SEED, self.checks.assessed)
+        self.key = Key(digest="", seed=PUBLIC_SEED, form_only=self.checks.assessed, records={name: entry})
+        super().check(name, answer)
+
+
+def record_keys(lab: LabFiles, namespace: dict[str, Any]) -> list[Key]:
+    """The public and the secret key, once the solution has run."""
+    checks = Checks.load(lab.checks)
+    if missing := [name for name in checks.exercises if name not in namespace]:
+        raise LabkitError(f"{lab.solution} does not define the exercise `{missing[0]}`.")
+    if missing := [name for name in checks.exercises if (lab.checks, name) not in RecordingLab.checked]:
+        raise LabkitError(f'{lab.solution} needs a cell with `lab.check("{missing[0]}", {missing[0]})`.')
+    with undisturbed(PUBLIC_SEED):
+        known = load_known(lab.mistakes, namespace)
+    for label, item in known.items():
+        if item.exercise not in checks.exercises:
+            names = ", ".join(checks.exercises)
+            raise LabkitError(f"{lab.mistakes}: `{label}` is for `{item.exercise}`, but the exercises are: {names}.")
+    keys = []
+    for seed, form_only in (PUBLIC_SEED, checks.assessed), (lab.secret_seed, False):
+        keys.append(record(lab, checks, namespace, known, seed, form_only))
+        if faults := unfairness(checks, keys[-1], namespace, known):
+            raise LabkitError("\n".join([f"{lab.checks} and {lab.mistakes}, on seed {seed}:", *faults]))
+    return keys

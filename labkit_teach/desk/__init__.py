@@ -1,0 +1,1 @@
+"""The marking desk: its pages and their server."""

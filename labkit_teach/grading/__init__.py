@@ -1,0 +1,1 @@
+"""All that can be learned from a notebook without a person."""

@@ -1,0 +1,1 @@
+"""The record of a lab's attempts and marks, and the gradebook that follows from it."""

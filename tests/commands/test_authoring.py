@@ -1,0 +1,178 @@
+"""`labkit new` and `labkit build`, on the small lab that `new` makes."""
+
+import json
+import re
+import shutil
+
+import nbformat
+import pytest
+from helpers import grades, labkit, save
+from nbclient import NotebookClient
+
+from labkit.errors import LabkitError
+from labkit_teach.authoring.build import build, stale
+from labkit_teach.authoring.new import scaffold
+from labkit_teach.course import LabFiles
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    root = tmp_path_factory.mktemp("course")
+    labkit("new", "tiny", "--course", root)
+    labkit("build", cwd=root / "solutions")
+    return root
+
+
+@pytest.fixture
+def lab(built, tmp_path):
+    return LabFiles(shutil.copytree(built, tmp_path / "course"), "tiny")
+
+
+def edit(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new, 1), "utf-8")
+
+
+def test_building_twice_changes_nothing(lab):
+    assert stale(lab) == [] and build(lab) == []
+
+
+def test_the_handout_has_stubs_in_place_of_answers(lab):
+    text = lab.handout.read_text()
+    assert 'NotAttempted(\\"slope\\")' in text and "Write your answer here" in text
+    assert not any(secret in text for secret in ("dx @ dy", "wild point", "Rubric", "1.99"))
+
+
+def test_check_reports_what_is_stale_and_writes_nothing(lab):
+    before = lab.handout.read_bytes()
+    edit(lab.solution, "five points", "5 points")
+    assert "stale notebooks/tiny.ipynb\n" in labkit("build", "--check", cwd=lab.root, fails=True)
+    assert lab.handout.read_bytes() == before
+    assert "is stale" in labkit("release", "out.zip", cwd=lab.root, fails=True)
+
+
+@pytest.mark.parametrize(
+    "old, new, message",
+    [
+        ("    ### END SOLUTION", "", "cell 6: unbalanced"),
+        ("    ### BEGIN SOLUTION", "    ## begin solution", "cell 6: unbalanced"),
+        ("    dx, dy", "    ### BEGIN SOLUTION\\n    dx, dy", "cell 6: unbalanced"),
+        ('"### END SOLUTION"', '""', "cell 13: unbalanced"),
+        ("**Answer 1.**", "**Rubric**", "cell 13: the rubric stands outside"),
+        ("(1 point)", "(one point)", "cell 12: a question needs"),
+        ("Question 1", "Q1", "cell 13: this answer follows no unanswered question"),
+        ("**Answer 1.**", "**Answer 2.**", "cell 13: the answer to question 1 must start"),
+        ("def slope", "### BEGIN SOLUTION\\nhelper = 1\\n### END SOLUTION\\n\\ndef slope", "cell 6: .* no exercise"),
+        ("lab.check(", "print(", r'needs a cell with `lab.check\("slope"'),
+        ("x, y = np", "open('../notebooks/tiny.ipynb'); x, y = np", "cell 4: FileNotFoundError"),
+        ("x, y = np", "labkit.data_path('iris'); x, y = np", "cell 4: There is no data set 'iris'"),
+        ("def slope", "def slant", r"(?s)cell 7: .*NameError"),
+        ("x, y = np", "x, y = numpy", r"(?s)cell 4: .*NameError"),
+        ("x, y = np", "x, y = = np", "cell 4: SyntaxError"),
+        ("x, y = np", "__import__('os')._exit(1); x, y = np", "cell 4: Python crashed"),
+        ("return dx @ dy", "return np.random.default_rng().random() + dx @ dy", "misses a point"),
+    ],
+)
+def test_an_error_in_the_solution_names_its_place(lab, old, new, message):
+    edit(lab.solution, old, new)
+    before = lab.solution.read_bytes(), lab.handout.read_bytes()
+    with pytest.raises(LabkitError, match=message) as error:
+        build(lab)
+    assert "tiny" in str(error.value) and before == (lab.solution.read_bytes(), lab.handout.read_bytes())
+
+
+@pytest.mark.parametrize(
+    "new, message",
+    [
+        ("solution.slope(x, y)", "`exchanged` passes"),
+        ("x @ y / (x @ x)", "`uncentred` and `exchanged` cannot be told apart"),
+        ("x.nothing", "crashes in the first part"),
+    ],
+)
+def test_an_unfair_mistake_is_refused(lab, new, message):
+    edit(lab.mistakes, "solution.slope(y, x)", new)
+    with pytest.raises(LabkitError, match=message):
+        build(lab)
+
+
+def test_an_exercise_without_markers_is_not_handed_out(lab):
+    edit(lab.solution, "    ### BEGIN SOLUTION", "")
+    edit(lab.solution, "    ### END SOLUTION", "")
+    with pytest.raises(LabkitError, match="cell 6: no solution markers enclose"):
+        build(lab)
+
+
+def test_an_error_in_the_checks_names_its_line(lab):
+    edit(lab.checks, "slope = Exercise(", "slope = Exercize(")
+    with pytest.raises(LabkitError, match=r"tiny.py, line 5: NameError"):
+        build(lab)
+
+
+@pytest.mark.parametrize(
+    "old, new, message",
+    [
+        ("rng.uniform(", "rng.unknown(", r"(?s)cell 7: AttributeError.*tiny.py, line 17"),
+        ("yield call", "return call", "tiny.py, line 14: a probe must `yield`"),
+        ("points=2", "points=2, measure=lambda value: valeu", r"(?s)NameError.*tiny.py, line 14"),
+        ("points=2", "points=2, measure=lambda value: None", "tiny.py, line 14: .* only None"),
+        ("points=2", "points=2, accept=lambda got: True", "TypeError"),
+    ],
+)
+def test_a_broken_probe_is_refused(lab, old, new, message):
+    edit(lab.checks, old, new)
+    with pytest.raises(LabkitError, match=message):
+        build(lab)
+
+
+def test_two_mistakes_cannot_share_a_name(lab):
+    edit(lab.mistakes, "def exchanged", "def uncentred")
+    with pytest.raises(LabkitError, match="`uncentred` twice"):
+        build(lab)
+
+
+def test_an_earlier_handouts_text_is_not_taken_for_the_students(lab):
+    first = lab.handout.read_bytes()
+    answered = first.replace(b"*Write your answer here.*", b"My own words.")
+    save(lab.root / "class", {"idle.ipynb": first, "busy.ipynb": answered})
+    for old, new in ("By the end", "At the end"), ("Is there a limit", "Is there a bound"), ("one point", "a point"):
+        edit(lab.solution, old, new)
+    build(LabFiles(lab.root, lab.name))
+    labkit("grade", "class", "--out", "marks", cwd=lab.root)
+    rows = grades(lab.root / "marks")
+    assert (rows["idle"]["status"], rows["idle"]["total"], rows["busy"]["status"]) == ("untouched", "0", "graded")
+    review = (lab.root / "marks/review.html").read_text()
+    assert re.findall(r'class="(?:text|cell)">(.*?)</', review, re.S) == ["My own words."]
+
+
+def test_outputs_are_those_of_a_jupyter_kernel(lab):
+    sources = [
+        "import sys, pandas, matplotlib.pyplot as plt\nprint('naïve', end=' ')\nprint('σ')\n1 + 1",
+        "print('to stderr', file=sys.stderr)",
+        "display(pandas.DataFrame(np.eye(15)))\npandas.Series([1]);",
+        "%matplotlib inline\nplt.plot([1, 2])\nplt.show()\nprint('after the figure')",
+        "plt.plot([2, 1]);",
+    ]
+    notebook = nbformat.read(lab.solution, 4)
+    notebook.cells += map(nbformat.v4.new_code_cell, sources)
+    nbformat.write(notebook, lab.solution)
+    build(lab)
+    ran = NotebookClient(nbformat.read(lab.solution, 4)).execute(cwd=lab.solution.parent)
+    ours, theirs = ([c.outputs for c in n.cells[-len(sources) :]] for n in (nbformat.read(lab.solution, 4), ran))
+    assert ours == theirs and all(ours)
+
+
+def test_a_handout_that_was_typed_in_is_not_overwritten(lab):
+    content = json.loads(lab.handout.read_bytes())
+    content["cells"][1]["execution_count"] = 1
+    lab.handout.write_text(json.dumps(content))
+    assert stale(lab) == []  # running it is not typing in it
+    edit(lab.handout, "# YOUR CODE HERE", "return 1")
+    with pytest.raises(LabkitError, match="typed in"):
+        build(lab)
+    assert "return 1" in lab.handout.read_text()
+
+
+@pytest.mark.parametrize("name, message", [("tiny", "exists already"), ("../up", "cannot name a lab")])
+def test_new_refuses_a_taken_or_unsafe_name(lab, name, message):
+    with pytest.raises(LabkitError, match=message):
+        scaffold(lab.root, name)
