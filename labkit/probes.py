@@ -38,7 +38,7 @@ class Outcome(TypedDict, total=False):
 
 type Answer = Any
 type Array = Any
-type Random = np.random.RandomState
+Random = np.random.RandomState
 type Cases = Iterator[Case]
 type Probe = Callable[[Answer, Random], Cases]
 
