@@ -39,9 +39,14 @@ def box(colour: str, title: str, message: str = "", verbatim: str = "") -> None:
 
 def show_verdict(exercise: Exercise, verdict: Verdict, form_only: bool) -> None:
     sign, colour = LOOKS.get(verdict.state, ("○", GREY))
-    score = "" if form_only else f" ({verdict.points:g}/{exercise.points:g})"
+    score = "" if form_only or not exercise.points else f" ({verdict.points:g}/{exercise.points:g})"
     title = f"{sign} {exercise.name}: {verdict.state}{score}"
     box(colour, title, verdict.message, f"{verdict.example}\n{verdict.expected}".strip())
+
+
+def show_hints(exercise: Exercise, count: int) -> None:
+    lines = [f"{number}. {hint}" for number, hint in enumerate(exercise.hints[:count], 1)]
+    box(BLUE, f"Hints for {exercise.name} ({len(lines)} of {len(exercise.hints)})", "\n".join(lines))
 
 
 def summary(exercises: Iterable[Exercise], verdicts: Mapping[str, Verdict], form_only: bool) -> tuple[str, str]:
@@ -53,9 +58,13 @@ def summary(exercises: Iterable[Exercise], verdicts: Mapping[str, Verdict], form
         verdict = verdicts.get(exercise.name)
         state = verdict.state if verdict else "not checked"
         score = "" if form_only else f"{verdict.points if verdict else 0:>4g}/{exercise.points:<4g}"
+        if not exercise.points:
+            score = "practice "
         lines.append(f"{LOOKS.get(state, '○')[0]} {exercise.name:<{width}} {score} {state}")
     if form_only:
-        total = f"{sum(v.settled for v in verdicts.values())} of {len(exercises)} answers are well formed"
+        graded = [exercise.name for exercise in exercises if exercise.points]
+        settled = sum(verdicts[name].settled for name in graded if name in verdicts)
+        total = f"{settled} of {len(graded)} answers are well formed"
     else:
         points = sum(verdict.points for verdict in verdicts.values())
         total = f"{points:g} of {sum(exercise.points for exercise in exercises):g} points from the self-checks"

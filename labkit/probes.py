@@ -113,6 +113,11 @@ class Checks:
     exercises: dict[str, Exercise]
     assessed: bool
 
+    @property
+    def graded(self) -> dict[str, Exercise]:
+        """The exercises that carry points. The others are practice."""
+        return {name: exercise for name, exercise in self.exercises.items() if exercise.points}
+
     @classmethod
     def load(cls, path: Path) -> "Checks":
         names = run_file(path)

@@ -1,4 +1,4 @@
-"""The `lab` object of a notebook."""
+"""The `lab` object of a notebook. NumPy and IPython load on first use, so that `import labkit` is quick."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -24,19 +24,23 @@ def checks_path(name: str, here: Path | None = None) -> Path:
 
 
 class Lab:
-    """Checks, hints and progress for one lab. NumPy loads on first use, so that the command starts fast."""
+    """Checks, hints and progress for the lab whose checks file is at `path`.
 
-    def __init__(self, name: str) -> None:
+    Building and grading listen in: `on_check` is told of each name and answer first. A `quiet` lab does no more.
+    """
+
+    def __init__(self, path: Path, on_check: Callable[[str, Any], None] | None = None, quiet: bool = False) -> None:
         from labkit.probes import Checks
 
-        self.path = checks_path(name)
-        self.checks = Checks.load(self.path)
+        self.path, self.on_check, self.quiet = path, on_check, quiet
+        self.checks = Checks.load(path)
         self.key: Key | None = None
         self.verdicts: dict[str, Verdict] = {}
         self.hints_given: Counter[str] = Counter()
 
-    def exercise(self, name: str) -> "Exercise":
-        names = ", ".join(self.checks.exercises)
+    def exercise(self, name: Any) -> "Exercise":
+        """The exercise of this name. The student's function or class stands for its name."""
+        name, names = getattr(name, "__name__", name), ", ".join(self.checks.exercises)
         if not isinstance(name, str):
             raise LabkitError(f"Give a name in quotes: {names}.")
         if name not in self.checks.exercises:
@@ -44,36 +48,41 @@ class Lab:
         return self.checks.exercises[name]
 
     def check(self, name: str, answer: Any) -> None:
-        """Try the answer, and say whether it is right and, where the mistake is a known one, why not."""
+        """Try the answer, and say whether it is right and, if not, why."""
         from labkit import display
         from labkit.checking.judging import judge
         from labkit.checking.keys import load_key
 
         exercise = self.exercise(name)
+        if self.on_check:
+            self.on_check(exercise.name, answer)
+        if self.quiet:
+            return
         self.key = self.key or load_key(self.path.with_suffix(".json"))
         seen = exercise.observe(answer, self.key["seed"])
-        self.verdicts[name] = judge(exercise, self.key, seen, self.verdicts)
-        display.show_verdict(exercise, self.verdicts[name], self.checks.assessed)
+        self.verdicts[exercise.name] = verdict = judge(exercise, self.key, seen, self.verdicts)
+        display.show_verdict(exercise, verdict, self.checks.assessed)
 
     def hint(self, name: str) -> None:
         """Show one more hint than last time. Hints cost no points."""
         from labkit import display
 
-        hints = self.exercise(name).hints
-        self.hints_given[name] = shown = min(self.hints_given[name] + 1, len(hints))
-        lines = [f"{number}. {hint}" for number, hint in enumerate(hints[:shown], 1)]
-        display.box(display.BLUE, f"Hints for {name} ({shown} of {len(hints)})", "\n".join(lines))
+        exercise = self.exercise(name)
+        self.hints_given[exercise.name] += 1
+        if not self.quiet:
+            display.show_hints(exercise, self.hints_given[exercise.name])
 
     def progress(self) -> None:
         """Show the latest verdict on every exercise."""
         from labkit import display
 
-        total, table = display.summary(self.checks.exercises.values(), self.verdicts, self.checks.assessed)
-        display.box(display.BLUE, total, verbatim=table)
+        if not self.quiet:
+            total, table = display.summary(self.checks.exercises.values(), self.verdicts, self.checks.assessed)
+            display.box(display.BLUE, total, verbatim=table)
 
 
-# Building and grading put their own kind of Lab here before they run a notebook.
-open_lab: Callable[[str], Lab] = Lab
+# Building and grading put their own Lab here before they run a notebook.
+prepared: Lab | None = None
 
 
 def lab(name: str) -> Lab:
@@ -81,4 +90,4 @@ def lab(name: str) -> Lab:
     from labkit import waiting
 
     waiting.install()
-    return open_lab(name)
+    return prepared or Lab(checks_path(name))

@@ -104,7 +104,7 @@ def grade_batch(course: Course, inputs: Sequence[Path], options: Options) -> str
     handed_in = submissions(found, lab.name)
 
     key, checks, written = secret_key(lab), Checks.load(lab.checks), questions(lab.cells)
-    exercises = {name: exercise.points for name, exercise in checks.exercises.items()}
+    exercises = {name: exercise.points for name, exercise in checks.graded.items()}
     claim_folder(out, lab.name)
     marks_file = MarksFile(out / "marks.csv", {name: question.points for name, question in written.items()}, exercises)
     marks_file.read()  # a slip in it should be reported now, not after the run

@@ -67,7 +67,7 @@ class LabFiles:
 
     def stale_keys(self) -> list[Path]:
         keys = [self.public_key, self.secret_key]
-        return [path for path in keys if not path.is_file() or load_key(path)["digest"] != self.sources_hash]
+        return [path for path in keys if not path.is_file() or load_key(path)["sources_hash"] != self.sources_hash]
 
 
 @dataclass

@@ -16,7 +16,7 @@ from labkit_teach.questions import REGION
 
 ROOT = Path(__file__).resolve().parents[1]
 LAB = LabFiles(ROOT, "lab02_logistic_regression")
-POINTS = {name: exercise.points for name, exercise in Checks.load(LAB.checks).exercises.items()}
+POINTS = {name: exercise.points for name, exercise in Checks.load(LAB.checks).graded.items()}
 FULL = sum(POINTS.values())
 
 

@@ -39,6 +39,14 @@ def judge(exercise: Exercise, key: Key, seen: list[Outcome], earlier: Mapping[st
     if not failed:
         return Verdict("correct", exercise.points)
 
+    if exercise.points and not any(parts[index].points for index in failed):
+        verdict = Verdict("well formed" if key["form_only"] else "correct", 0 if key["form_only"] else exercise.points)
+        verdict.mistakes = diagnose(exercise, record, got, failed)
+        verdict.descriptions = {name: record["mistakes"][name]["why"] for name in verdict.mistakes}
+        advice = f"Advice, which costs no points: {parts[failed[0]].title}."
+        verdict.message = "\n".join([advice, *verdict.descriptions.values()])
+        return verdict
+
     slips = []
     for name in (name for name in record["needs"] if name in earlier and not earlier[name].settled):
         runs = [run for slip in earlier[name].mistakes for run in record["carried"].get(f"{name}/{slip}", [])]
@@ -61,6 +69,7 @@ def judge(exercise: Exercise, key: Key, seen: list[Outcome], earlier: Mapping[st
 
     verdict = Verdict("partly right" if points else "crashed" if "error" in outcome else "wrong", points)
     verdict.mistakes = diagnose(exercise, record, got, failed)
+    verdict.descriptions = {name: record["mistakes"][name]["why"] for name in verdict.mistakes}
     if verdict.mistakes:
         verdict.message = "\n".join(record["mistakes"][name]["why"] for name in verdict.mistakes)
         return verdict

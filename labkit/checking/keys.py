@@ -2,9 +2,12 @@
 
 import json
 from pathlib import Path
-from typing import TypedDict
+from typing import TypedDict, cast
 
+from labkit.errors import LabkitError
 from labkit.probes import Outcome
+
+FORMAT = 2
 
 
 class Mistake(TypedDict):
@@ -25,12 +28,17 @@ class Record(TypedDict):
 class Key(TypedDict):
     """A lab's records for one seed: public beside the checks, secret beside the solutions."""
 
-    digest: str
+    format: int
+    sources_hash: str  # of the code and the data that the records were made from
     seed: int
     form_only: bool
     records: dict[str, Record]
 
 
 def load_key(path: Path) -> Key:
-    key: Key = json.loads(path.read_bytes())
-    return key
+    stored = json.loads(path.read_bytes())
+    if stored.setdefault("format", 1) > FORMAT:
+        raise LabkitError(f"{path} was made by a newer labkit. Upgrade labkit to use it.")
+    if stored["format"] == 1:
+        stored["sources_hash"] = stored.pop("digest")
+    return cast(Key, stored)

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from labkit import session, waiting
-from labkit.probes import Checks, Outcome, describe
+from labkit.probes import Outcome, describe
 from labkit.running import sandbox
 from labkit.running.job import Job
 from labkit.running.limits import FIGURE_SIZE, FIGURES, MESSAGE, PRINTED, excess
@@ -24,7 +24,8 @@ class Worker:
 
     def __init__(self, job: Job, pipe: Any) -> None:
         self.job, self.pipe = job, pipe
-        self.checks = Checks.load(job.checks)
+        self.lab = session.Lab(job.checks, on_check=self.check, quiet=True)
+        self.checks = self.lab.checks
         self.cell = self.statement = self.figures = 0
         self.output = Output()
         self.checked: dict[str, Any] = {}
@@ -75,12 +76,6 @@ class Worker:
             self.checked[name] = shell.user_ns.get(name, answer)
             self.probe("at_check", name, answer)
 
-    def hint(self, name: str) -> None:
-        pass
-
-    def progress(self) -> None:
-        pass
-
     def run_cell(self, source: str) -> None:
         self.statement, self.output.kept, self.output.size, shell.from_colab = -1, "", 0, False
         sys.stdout = sys.stderr = self.output
@@ -102,7 +97,7 @@ class Worker:
             self.send("text", self.cell, self.output.kept)
 
     def run(self) -> None:
-        session.open_lab = lambda name: self  # type: ignore[assignment, return-value]
+        session.prepared = self.lab
         shell.on_statement, shell.on_figure, shell.on_accident = self.next_statement, self.figure, self.accident
         waiting.install()
         random.seed(0)

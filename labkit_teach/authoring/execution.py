@@ -23,7 +23,7 @@ from traitlets.config import Config
 from labkit import files, session
 from labkit.errors import LabkitError
 from labkit.probes import describe
-from labkit_teach.authoring.recorder import RecordingLab, record_keys
+from labkit_teach.authoring.recorder import record_keys, rehearsal
 from labkit_teach.course import LabFiles
 
 SECONDS = 600  # for one cell, and for recording the keys
@@ -70,9 +70,9 @@ class Shell(InteractiveShell):
 def reports(lab: LabFiles) -> Iterator[Any]:
     config = Config(HistoryManager={"enabled": False})
     shell: Any = Shell.instance(config=config, display_pub_class=Displays, displayhook_class=Results)
-    session.open_lab = RecordingLab
     files.BUNDLED = lab.root  # a release holds only this course's data
     try:
+        session.prepared = rehearsed = rehearsal(lab.checks)
         for cell in lab.cells:
             outputs.clear()
             faulthandler.dump_traceback_later(SECONDS, exit=True, file=2)
@@ -80,7 +80,7 @@ def reports(lab: LabFiles) -> Iterator[Any]:
                 shell.run_cell(cell.source, store_history=True).raise_error()
             yield outputs
         faulthandler.dump_traceback_later(SECONDS, exit=True, file=2)
-        yield record_keys(lab, shell.user_ns)
+        yield record_keys(lab, rehearsed, shell.user_ns)
     except LabkitError as error:
         yield str(error)
     except BaseException as error:

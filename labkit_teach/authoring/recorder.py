@@ -2,21 +2,21 @@
 
 import json
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 from unittest.mock import patch
 
 import numpy as np
 
-from labkit import session
 from labkit.analysis import dependencies
 from labkit.authoring.known import Known, load_known
 from labkit.checking.judging import judge
-from labkit.checking.keys import Key, Record
+from labkit.checking.keys import FORMAT, Key, Record
 from labkit.checking.scoring import failing, measured
 from labkit.checking.values import plain, show
 from labkit.checking.verdict import Verdict
 from labkit.errors import LabkitError
 from labkit.probes import Case, Checks, Exercise, Outcome, Part, undisturbed
+from labkit.session import Lab
 from labkit_teach.course import LabFiles
 
 PUBLIC_SEED = 0
@@ -97,7 +97,7 @@ def record(
     seed: int,
     form_only: bool,
 ) -> Key:
-    key = Key(digest=lab.sources_hash, seed=seed, form_only=form_only, records={})
+    key = Key(format=FORMAT, sources_hash=lab.sources_hash, seed=seed, form_only=form_only, records={})
     uses = dependencies(lab.cells)
     for name, exercise in checks.exercises.items():
         entry = record_solution(exercise, namespace[name], seed, form_only)
@@ -134,7 +134,7 @@ def unfairness(checks: Checks, key: Key, namespace: dict[str, Any], known: dict[
     for label, item in known.items():
         if item.why and not key["form_only"]:
             found, error = rerun(item.exercise, item.answer)
-            if found.settled:
+            if found.settled and label not in found.mistakes:
                 faults.append(f"The mistake `{label}` passes the check of `{item.exercise}`.")
             elif error:
                 faults.append(f"The mistake `{label}` crashes in the first part, so it cannot be recognised: {error}")
@@ -145,24 +145,23 @@ def unfairness(checks: Checks, key: Key, namespace: dict[str, Any], known: dict[
     return faults
 
 
-class RecordingLab(session.Lab):
+def rehearsal(path: Path) -> Lab:
     """While a lab is built there is no key yet, so each check judges its answer against a first run."""
 
-    checked: ClassVar[set[tuple[Path, str]]] = set()
+    def first_run(name: str, answer: Any) -> None:
+        key["records"][name] = record_solution(lab.exercise(name), answer, PUBLIC_SEED, key["form_only"])
 
-    def check(self, name: str, answer: Any) -> None:
-        self.checked.add((self.path, name))
-        entry = record_solution(self.exercise(name), answer, PUBLIC_SEED, self.checks.assessed)
-        self.key = Key(digest="", seed=PUBLIC_SEED, form_only=self.checks.assessed, records={name: entry})
-        super().check(name, answer)
+    lab = Lab(path, on_check=first_run)
+    lab.key = key = Key(format=FORMAT, sources_hash="", seed=PUBLIC_SEED, form_only=lab.checks.assessed, records={})
+    return lab
 
 
-def record_keys(lab: LabFiles, namespace: dict[str, Any]) -> list[Key]:
+def record_keys(lab: LabFiles, rehearsed: Lab, namespace: dict[str, Any]) -> list[Key]:
     """The public and the secret key, once the solution has run."""
-    checks = Checks.load(lab.checks)
+    checks = rehearsed.checks
     if missing := [name for name in checks.exercises if name not in namespace]:
         raise LabkitError(f"{lab.solution} does not define the exercise `{missing[0]}`.")
-    if missing := [name for name in checks.exercises if (lab.checks, name) not in RecordingLab.checked]:
+    if missing := [name for name in checks.exercises if name not in rehearsed.verdicts]:
         raise LabkitError(f'{lab.solution} needs a cell with `lab.check("{missing[0]}", {missing[0]})`.')
     with undisturbed(PUBLIC_SEED):
         known = load_known(lab.mistakes, namespace)

@@ -56,6 +56,7 @@ def results(root: Path) -> dict[str, Any]:
             "visibility": "after_published" if checks.assessed else "visible",
         }
         for name, verdict in verdicts.items()
+        if name in checks.graded
     ]
     if flags:
         look = {"name": "For the instructor", "score": 0, "max_score": 0, "status": "failed", "visibility": "hidden"}

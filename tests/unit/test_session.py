@@ -86,7 +86,7 @@ def test_a_students_text_stays_text(lab, shown):
 
 def test_wrong_names_list_the_right_ones(lab):
     with pytest.raises(LabkitError, match="in quotes: count_flows"):
-        lab.hint(expit)
+        lab.hint(0.5)
     with pytest.raises(LabkitError, match="no exercise 'sigmod'. Choose from: count_flows"):
         lab.hint("sigmod")
     with pytest.raises(LabkitError, match=LAB.name):
