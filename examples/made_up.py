@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from labkit_teach.course import LabFiles
-from labkit_teach.questions import REGION
+from labkit_teach.questions import REGION, asking, concept_calls
 
 ANSWER = "A made-up answer."
 
@@ -31,7 +31,7 @@ def filled_in(lab: LabFiles, *slips: tuple[str, str], answers: Mapping[int, str]
     cells = []
     for kind, source, *_ in lab.cells:
         if kind == "code":
-            source = REGION.sub(lambda region: region[1].rstrip(), source)
+            source = asking(concept_calls(source)) or REGION.sub(lambda region: region[1].rstrip(), source)
             for right, wrong in slips:
                 source = source.replace(right, wrong)
         elif label := re.match(r"\*\*Answer (\d+)\.\*\*", source):

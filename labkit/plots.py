@@ -1,12 +1,19 @@
 """The course's plot style, and the plots that are not the lesson."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
 from cycler import cycler
+from IPython.core.getipython import get_ipython
+from IPython.display import DisplayHandle, display
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
+
+from labkit.checking import figures
+from labkit.checking.values import same
+from labkit.errors import LabkitError
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
 COLOURS = ["#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#000000"]
@@ -25,6 +32,56 @@ def style() -> None:
             "legend.frameon": False,
         }
     )
+
+
+def show(alt: str) -> None:
+    """Show the open figures as `plt.show()` does, with a description for readers who cannot see them."""
+    if plt.show is not figures.show_nothing:
+        for number in plt.get_fignums():
+            display(plt.figure(number), metadata={"image/png": {"alt": alt}})
+        plt.close("all")
+
+
+def slider(draw: Callable[[Any], object], alt: str, start: Any = None, **setting: Iterable[Any]) -> None:
+    """Redraw a figure as a slider moves: `slider(draw, "alt text", degree=[1, 2, 3], start=2)` calls `draw(degree)`.
+
+    The picture is an ordinary output, so it stays where widgets do not run.
+    """
+    if len(setting) != 1:
+        raise LabkitError("Give the slider's values by one keyword, such as degree=[1, 2, 3].")
+    [(name, values)] = [(name, list(values)) for name, values in setting.items()]
+    labels = [f"{value:.4g}" if isinstance(value, float) else str(value) for value in values]
+    picture = DisplayHandle()
+
+    def redraw(send: Callable[..., None], value: Any) -> None:
+        with figures.offstage():
+            draw(value)
+            figure = plt.gcf()
+        send(figure, metadata={"image/png": {"alt": alt}})
+
+    def moved(change: Any) -> None:
+        try:
+            redraw(picture.update, values[change.new])
+        except Exception as error:  # a widget's errors would otherwise go unseen
+            picture.update({"text/plain": f"With {name} = {labels[change.new]}: {error!r}"}, raw=True)
+
+    first = (
+        0
+        if start is None
+        else next((i for i, value in enumerate(values) if str(value) == str(start) or same(value, start)), None)
+    )
+    if first is None:
+        raise LabkitError(f"start={start} is not among the values of {name}.")
+    redraw(picture.display, values[first])
+    control: dict[str, Any] = {"text/plain": f"{name} = {labels[first]}. Run this cell in Jupyter to get a slider."}
+    if getattr(get_ipython(), "kernel", None):
+        from ipywidgets import SelectionSlider
+
+        look = {"style": {"description_width": "initial"}, "layout": {"width": "28em"}}
+        widget = SelectionSlider(options=labels, index=first, description=name, continuous_update=False, **look)
+        widget.observe(moved, "index")
+        control = widget._repr_mimebundle_() | control
+    display(control, raw=True)
 
 
 def confusion(matrix: ArrayLike, classes: Sequence[str], title: str = "", ax: Axes | None = None) -> None:

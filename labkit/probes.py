@@ -2,6 +2,7 @@
 
 import contextlib
 import copy
+import json
 import os
 import random
 import runpy
@@ -122,7 +123,16 @@ class Checks:
     def load(cls, path: Path) -> "Checks":
         names = run_file(path)
         exercises = {item.name: item for item in names.values() if isinstance(item, Exercise)}
+        key = path.with_suffix(".json")
+        for name, concept in (json.loads(key.read_bytes()) if key.is_file() else {}).get("concepts", {}).items():
+            if concept["points"]:
+                exercises.setdefault(name, Exercise(name, parts=[Part("the answer", concept["points"], chosen)]))
         return cls(exercises, bool(names.get("ASSESSED")))
+
+
+def chosen(choice: Answer, rng: Random) -> Cases:
+    """The probe of a concept question. One that carries points counts as an exercise."""
+    yield Case({}, None if choice is ... else str(choice))
 
 
 def run_file(path: Path) -> dict[str, Any]:

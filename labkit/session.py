@@ -34,6 +34,7 @@ class Lab:
 
         self.path, self.on_check, self.quiet = path, on_check, quiet
         self.checks = Checks.load(path)
+        self.on_ask: Callable[..., None] | None = None
         self.key: Key | None = None
         self.verdicts: dict[str, Verdict] = {}
         self.hints_given: Counter[str] = Counter()
@@ -62,6 +63,24 @@ class Lab:
         seen = exercise.observe(answer, self.key["seed"])
         self.verdicts[exercise.name] = verdict = judge(exercise, self.key, seen, self.verdicts)
         display.show_verdict(exercise, verdict, self.checks.assessed)
+
+    def ask(self, name: str, choice: Any = ..., **answer: Any) -> None:
+        """Answer a concept question with an option, such as "b", or a number. Only a solution gives keywords."""
+        from labkit import display
+        from labkit.checking.choices import judge_choice
+        from labkit.checking.keys import load_key
+        from labkit.probes import Exercise
+
+        if self.on_ask:
+            self.on_ask(name, choice, **answer)
+        if name in self.checks.exercises:
+            self.check(name, choice)
+        elif not self.quiet:
+            self.key = self.key or load_key(self.path.with_suffix(".json"))
+            if name not in (concepts := self.key.get("concepts", {})):
+                raise LabkitError(f"There is no question {name!r}. Choose from: {', '.join(concepts)}.")
+            verdict = judge_choice(concepts[name], choice if choice is ... else str(choice))
+            display.show_verdict(Exercise(name), verdict, self.checks.assessed)
 
     def hint(self, name: str) -> None:
         """Show one more hint than last time. Hints cost no points."""

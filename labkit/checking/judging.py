@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from labkit.checking.choices import judge_choice
 from labkit.checking.keys import Key, Record
 from labkit.checking.scoring import MISSHAPEN, alike, failing, first_miss, measured
 from labkit.checking.values import show
@@ -31,6 +32,8 @@ def diagnose(exercise: Exercise, record: Record, got: list[Outcome], failed: lis
 
 def judge(exercise: Exercise, key: Key, seen: list[Outcome], earlier: Mapping[str, Verdict]) -> Verdict:
     """The verdict on one exercise, in the light of those on the exercises before it."""
+    if concept := key.get("concepts", {}).get(exercise.name):
+        return judge_choice(concept, next(iter(seen[0]["values"]), None))
     record, parts = key["records"][exercise.name], exercise.parts
     got = measured(exercise, seen, key["form_only"])
     failed = failing(exercise, got, record["right"])

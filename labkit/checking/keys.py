@@ -2,8 +2,9 @@
 
 import json
 from pathlib import Path
-from typing import TypedDict, cast
+from typing import NotRequired, TypedDict, cast
 
+from labkit.checking.choices import Concept
 from labkit.errors import LabkitError
 from labkit.probes import Outcome
 
@@ -33,6 +34,7 @@ class Key(TypedDict):
     seed: int
     form_only: bool
     records: dict[str, Record]
+    concepts: NotRequired[dict[str, Concept]]
 
 
 def load_key(path: Path) -> Key:

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from labkit import files
-from labkit.checking.keys import load_key
+from labkit.checking.keys import Key, load_key
 from labkit.checking.values import same
 from labkit.errors import LabkitError
 from labkit.notebook import hash_at_handout, untouched
@@ -13,13 +13,17 @@ from labkit_teach.authoring.solution import run_solution
 from labkit_teach.course import LabFiles
 
 
+def exercises_of(key: Key) -> set[str]:
+    return set(key["records"]) - set(key.get("concepts", {}))
+
+
 def stale(lab: LabFiles) -> list[Path]:
     """The generated files that no longer follow from the lab's sources."""
     keys = lab.stale_keys()
     if lab.public_key in keys:
         return [*keys, lab.handout]
     stored = lab.handout.read_bytes() if lab.handout.is_file() else b""
-    current = handout(lab, set(load_key(lab.public_key)["records"])).encode()
+    current = handout(lab, exercises_of(load_key(lab.public_key))).encode()
     return keys + ([] if untouched(stored) and hash_at_handout(stored) == hash_at_handout(current) else [lab.handout])
 
 
@@ -32,7 +36,7 @@ def build(lab: LabFiles) -> list[Path]:
     notebook, keys = run_solution(lab)
     if lab.solution.read_bytes() != source:
         raise LabkitError(f"{lab.solution} was saved while it ran. Build again.")
-    contents = {lab.solution: notebook, lab.handout: handout(lab, set(keys[0]["records"]))}
+    contents = {lab.solution: notebook, lab.handout: handout(lab, exercises_of(keys[0]))}
     for path, key in zip((lab.public_key, lab.secret_key), keys):
         # Another machine's last digits are no reason to change a file.
         if not (path.is_file() and key["seed"] == load_key(path)["seed"] and same(key, load_key(path), 1e-8, 1e-11)):

@@ -23,6 +23,7 @@ from traitlets.config import Config
 from labkit import files, session
 from labkit.errors import LabkitError
 from labkit.probes import describe
+from labkit_teach.authoring.concepts import ConceptRecorder
 from labkit_teach.authoring.recorder import record_keys, rehearsal
 from labkit_teach.course import LabFiles
 
@@ -73,14 +74,17 @@ def reports(lab: LabFiles) -> Iterator[Any]:
     files.BUNDLED = lab.root  # a release holds only this course's data
     try:
         session.prepared = rehearsed = rehearsal(lab.checks)
+        concepts = ConceptRecorder(rehearsed)
         for cell in lab.cells:
             outputs.clear()
             faulthandler.dump_traceback_later(SECONDS, exit=True, file=2)
             if cell.kind == "code":
                 shell.run_cell(cell.source, store_history=True).raise_error()
+            concepts.text_above = cell.source if cell.kind == "markdown" else ""
             yield outputs
         faulthandler.dump_traceback_later(SECONDS, exit=True, file=2)
-        yield record_keys(lab, rehearsed, shell.user_ns)
+        concepts.withdraw(shell.user_ns)
+        yield [concepts.added_to(key) for key in record_keys(lab, rehearsed, shell.user_ns)]
     except LabkitError as error:
         yield str(error)
     except BaseException as error:

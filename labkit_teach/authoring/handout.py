@@ -9,7 +9,7 @@ from labkit.analysis import bound, statements
 from labkit.errors import LabkitError
 from labkit.notebook import cell_id_prefix, text_hash
 from labkit_teach.course import LabFiles
-from labkit_teach.questions import HEADING, PLACEHOLDER, REGION, RUBRIC, Question, questions
+from labkit_teach.questions import HEADING, PLACEHOLDER, REGION, RUBRIC, Question, asking, concept_calls, questions
 
 KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 EXAMPLE = "`### Question 1 (2 points): Title`"
@@ -72,6 +72,9 @@ def student_sources(lab: LabFiles, exercises: set[str] | None) -> list[str]:
         for number, cell in enumerate(lab.cells, 1):  # noqa: B007
             check_markers(cell.source)
         for number, (kind, source, *_) in enumerate(lab.cells, 1):  # noqa: B007
+            if kind == "code" and (concepts := concept_calls(source)):
+                sources.append(asking(dict.fromkeys(concepts, "...")))
+                continue
             if kind == "code":
                 sources.append(source if exercises is None else stubbed(source, exercises, question))
                 continue

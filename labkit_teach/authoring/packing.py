@@ -29,7 +29,7 @@ def public_files(lab: LabFiles, real_data: bool = False) -> dict[str, bytes]:
     if outdated := stale(lab):
         raise LabkitError(f"{outdated[0]} is stale, or someone has typed in it. Run: labkit build {lab.name}")
     notes = [lab.root / "data/README.md", lab.root / "data/sources.toml"]
-    paths = [lab.handout, lab.checks, *lab.data(real_data), *filter(Path.is_file, notes)]
+    paths = [lab.handout, lab.checks, lab.public_key, *lab.data(real_data), *filter(Path.is_file, notes)]
     return {path.relative_to(lab.root).as_posix(): path.read_bytes() for path in paths}
 
 

@@ -18,8 +18,7 @@ def write_handout(labs: list[LabFiles], out: Path) -> None:
         raise LabkitError("This course has no lab to release.")
     contents = package_files(PACKAGE)
     for lab in labs:
-        public = public_files(lab) | {f"notebooks/checks/{lab.public_key.name}": lab.public_key.read_bytes()}
-        contents |= {f"labkit/bundled/{name}": content for name, content in public.items()}
+        contents |= {f"labkit/bundled/{name}": content for name, content in public_files(lab).items()}
     for name in "start.py", "README.md", "environment.yml":
         contents[name] = (TEMPLATES / name).read_bytes()
     project = (TEMPLATES / "pyproject.in").read_text()
