@@ -15,7 +15,6 @@ from markupsafe import Markup
 from labkit import files
 from labkit.checking.keys import Key
 from labkit.display import inline_html
-from labkit_teach.grading.answers import CODE
 from labkit_teach.records.gradebook import Gradebook
 
 
@@ -69,7 +68,7 @@ def write_pages(book: Gradebook, key: Key, out: Path) -> None:
         code=lambda text: Markup(inline_html(text)),
         markdown=lambda text: Markup(markdown(text)),
         embedded=embedded,
-        pieces=lambda answer: answer.split(CODE) if answer else [],
+        pieces=lambda answer: [answer] if answer else [],
         g=lambda value: f"{round(value, 2):g}",
     )
     feedback = templates.get_template("feedback.html")

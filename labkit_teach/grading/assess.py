@@ -48,7 +48,7 @@ class Assessment:
 class Assessor:
     def __init__(self, lab: LabFiles, checks: Checks, key: Key, job: Job, out: Path) -> None:
         self.checks, self.key, self.job, self.out = checks, key, job, out
-        self.finder = AnswerFinder(lab.cells)
+        self.finder = AnswerFinder(lab)
         inputs = [*lab.data(real=True), *sorted(files.PACKAGE.rglob("*.py"))]
         settings = [lab.sources_hash, text_hash(cell.source for cell in lab.cells), job.seconds, job.isolation]
         context = hashlib.sha256(b"".join([repr(settings).encode(), *map(Path.read_bytes, inputs)]))
@@ -80,13 +80,15 @@ class Assessor:
     def assess(self, file: File, runner: Runner) -> Assessment:
         cells = read_cells(content := file.upload.read())
         run, verdicts = score(runner, replace(self.job, cells=code_cells(cells)), self.checks, self.key)
-        answers, under = self.finder.find(cells, run.text)
+        found = self.finder.find(content)
+        answers = {name: answer.text for name, answer in found.items()}
+        under = {part.cell: name for name, answer in found.items() for part in answer.parts}
         figures: list[Figure] = []
         for number, cell in enumerate(cells, 1):
             drawn = [image for place, image in run.figures if place == number]
-            for image in drawn or [image for image in cell.images if image not in self.finder.given_images]:
+            for image in drawn or (cell.images if number in under else []):
                 if len(figures) < FIGURES and (name := self.keep_image(image)):
-                    figures.append(Figure(name, under[number], submitted=not drawn))
+                    figures.append(Figure(name, under.get(number, ""), submitted=not drawn))
         assessment = Assessment(verdicts, answers, figures, *remarks(cells, run, verdicts))
         if surprises := disagreements(content, verdicts):
             assessment.flags.append("The student saw more points than the grader gave")

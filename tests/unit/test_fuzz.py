@@ -29,7 +29,7 @@ from labkit_teach.records.marks import Marks, MarksFile
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)
 settings.load_profile("seeded")
 
-FINDER, CHECKS, KEY = AnswerFinder(LAB.cells), Checks.load(LAB.checks), load_key(LAB.secret_key)
+FINDER, CHECKS, KEY = AnswerFinder(LAB), Checks.load(LAB.checks), load_key(LAB.secret_key)
 SMALL = notebook(quick()[:2])
 anything = st.recursive(
     st.none() | st.booleans() | st.floats() | st.integers() | st.text(max_size=8),
@@ -72,8 +72,7 @@ def test_any_file_is_read_or_refused(content):
     except LabkitError as error:
         assert str(error).startswith("the file is ")
     else:
-        answers, under = FINDER.find(found, {})
-        assert len(under) == len(found) and all(text.encode() is not None for text in answers.values())
+        assert all(answer.text.encode() is not None for answer in FINDER.find(content).values())
         assert remarks(found, Run(), verdicts_on(Run(), CHECKS, KEY)) == ([], [])
 
 
