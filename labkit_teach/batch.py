@@ -23,7 +23,7 @@ from labkit.running.runner import Runner
 from labkit_teach.authoring.solution import run_solution
 from labkit_teach.course import Course, LabFiles
 from labkit_teach.export import lms
-from labkit_teach.grading.assess import Assessment, Assessor
+from labkit_teach.grading.stored import Assessment, Assessor
 from labkit_teach.intake.submissions import File, find_files, main_lab, submissions
 from labkit_teach.questions import questions
 from labkit_teach.records.gradebook import Gradebook, Row

@@ -1,99 +1,58 @@
-"""All that can be learned from one notebook without a person, kept so that it need not be run again."""
+"""The one set-up for grading, which `labkit grade` and Gradescope share. It stores nothing."""
 
+import ast
 import base64
-import binascii
 import hashlib
-import json
-from dataclasses import asdict, dataclass, field, replace
-from pathlib import Path
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 from labkit import files
+from labkit.analysis import bound, imported, statements
 from labkit.checking.keys import Key
-from labkit.checking.verdict import Verdict
-from labkit.notebook import read_cells, text_hash
+from labkit.notebook import code, read_cells
 from labkit.probes import Checks
 from labkit.running.job import Job
-from labkit.running.limits import FIGURE_SIZE, FIGURES
 from labkit.running.runner import Runner
 from labkit.running.scoring import code_cells, score
 from labkit_teach.course import LabFiles
-from labkit_teach.grading.answers import AnswerFinder
+from labkit_teach.grading.assessment import Assessment, Output
 from labkit_teach.grading.notes import disagreements, oddities, remarks
-from labkit_teach.intake.submissions import File
+from labkit_teach.grading.settings import Settings
 
 
-class Figure(NamedTuple):
-    file: str
-    question: str
-    submitted: bool  # taken from the notebook as handed in, because the rerun did not draw it
-
-
-@dataclass
-class Assessment:
-    verdicts: dict[str, Verdict] = field(default_factory=dict)
-    answers: dict[str, str] = field(default_factory=dict)
-    figures: list[Figure] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    flags: list[str] = field(default_factory=list)
-
-    @classmethod
-    def load(cls, path: Path) -> Assessment:
-        stored = json.loads(path.read_bytes())
-        stored["verdicts"] = {name: Verdict(**verdict) for name, verdict in stored["verdicts"].items()}
-        stored["figures"] = [Figure(*figure) for figure in stored["figures"]]
-        return cls(**stored)
+class Work(NamedTuple):
+    notebook: bytes
+    helpers: Mapping[str, bytes] = {}
 
 
 class Assessor:
-    def __init__(self, lab: LabFiles, checks: Checks, key: Key, job: Job, out: Path) -> None:
-        self.checks, self.key, self.job, self.out = checks, key, job, out
-        self.finder = AnswerFinder(lab)
+    def __init__(self, lab: LabFiles, key: Key, settings: Settings) -> None:
+        self.lab, self.key, self.settings, self.checks = lab, key, settings, Checks.load(lab.checks)
         inputs = [*lab.data(real=True), *sorted(files.PACKAGE.rglob("*.py"))]
-        settings = [lab.sources_hash, text_hash(cell.source for cell in lab.cells), job.seconds, job.isolation]
-        context = hashlib.sha256(b"".join([repr(settings).encode(), *map(Path.read_bytes, inputs)]))
-        self.folder = out / ".labkit" / context.hexdigest()[:16]
+        described = repr([lab.sources_hash, settings]).encode()
+        self.context = hashlib.sha256(b"".join([described, *(path.read_bytes() for path in inputs)])).hexdigest()[:16]
 
-    def path(self, file: File) -> Path:
-        return self.folder / f"{file.version}.json"
+    def assess_all[T](self, works: Iterable[tuple[T, Work]], jobs: int | None = None) -> Iterator[tuple[T, Assessment]]:
+        runner = Runner(sorted(imported(ast.Module(statements(code(self.lab.cells)), []))))
+        with ThreadPoolExecutor(jobs or os.process_cpu_count()) as pool:
+            try:
+                yield from pool.map(lambda item: (item[0], self.assess(item[1], runner)), works, buffersize=8)
+            finally:
+                runner.stop.set()
 
-    def stored(self, file: File) -> Assessment | None:
-        try:
-            assessment = Assessment.load(self.path(file))
-        except OSError, ValueError:
-            return None
-        return assessment if all((self.out / "figures" / f.file).is_file() for f in assessment.figures) else None
-
-    def keep_image(self, image: str) -> str | None:
-        """Stored by content, so a figure that the whole class shares is stored once."""
-        try:
-            content = base64.b64decode(image.encode())
-        except binascii.Error, UnicodeError:
-            return None
-        kind = {b"\x89PN": "png", b"\xff\xd8\xff": "jpeg"}.get(content[:3])
-        if not kind or len(content) > FIGURE_SIZE:
-            return None
-        name = f"{hashlib.sha256(content).hexdigest()[:20]}.{kind}"
-        files.write(self.out / "figures" / name, content)
-        return name
-
-    def assess(self, file: File, runner: Runner) -> Assessment:
-        cells = read_cells(content := file.upload.read())
-        run, verdicts = score(runner, replace(self.job, cells=code_cells(cells)), self.checks, self.key)
-        found = self.finder.find(content)
-        answers = {name: answer.text for name, answer in found.items()}
-        under = {part.cell: name for name, answer in found.items() for part in answer.parts}
-        figures: list[Figure] = []
-        for number, cell in enumerate(cells, 1):
-            drawn = [image for place, image in run.figures if place == number]
-            for image in drawn or (cell.images if number in under else []):
-                if len(figures) < FIGURES and (name := self.keep_image(image)):
-                    figures.append(Figure(name, under.get(number, ""), submitted=not drawn))
-        assessment = Assessment(verdicts, answers, figures, *remarks(cells, run, verdicts))
-        if surprises := disagreements(content, verdicts):
-            assessment.flags.append("The student saw more points than the grader gave")
-        assessment.notes += surprises + oddities(content)
-        if file.lab is None:
-            assessment.flags.append("The notebook does not look like this lab")
-        files.write(self.path(file), json.dumps(asdict(assessment)))
-        return assessment
+    def assess(self, work: Work, runner: Runner) -> Assessment:
+        cells, settings = read_cells(work.notebook), self.settings
+        data = self.lab.root / "data"
+        job = Job(code_cells(cells), self.lab.checks, self.key["seed"], settings.isolation, data, None, settings.seconds)
+        run, verdicts = score(runner, job, self.checks, self.key)
+        verdicts = {name: verdicts[name] for name in self.checks.graded}
+        notes, flags = remarks(cells, run, verdicts)
+        if surprises := disagreements(work.notebook, verdicts):
+            flags.append("The student saw more points than the grader gave")
+        sources = {n: text for text in job.cells.values() for s in statements(text) for n in bound(s) if n in verdicts}
+        outputs = {number: Output(run.text.get(number, "")) for number in job.cells}
+        for number, image in run.figures:
+            outputs[number].figures.append(base64.b64decode(image))
+        return Assessment(verdicts, notes + surprises + oddities(work.notebook), flags, sources, outputs)

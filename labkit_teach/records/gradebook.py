@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
-from labkit_teach.grading.assess import Assessment
+from labkit_teach.grading.stored import Assessment
 from labkit_teach.intake.submissions import Submission
 from labkit_teach.questions import Question
 from labkit_teach.records.marks import Marks

@@ -20,7 +20,7 @@ from labkit.running.runner import outcome
 from labkit.running.scoring import verdicts_on
 from labkit_teach.export.lms import Worksheet
 from labkit_teach.grading.answers import AnswerFinder
-from labkit_teach.grading.assess import Assessment, remarks
+from labkit_teach.grading.stored import Assessment, remarks
 from labkit_teach.intake.students import Student, lms_claims, plain_students
 from labkit_teach.intake.submissions import File, Submission, find_files, submissions
 from labkit_teach.records.gradebook import Gradebook, Row
