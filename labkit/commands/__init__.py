@@ -11,6 +11,7 @@ import click
 from labkit.errors import LabkitError
 
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+MY_LABS = Path("my-labs")
 
 
 class Commands(click.Group):
@@ -39,7 +40,7 @@ def main() -> None:
 
 
 @main.command("start")
-@click.argument("folder", metavar="[DIR]", type=click.Path(file_okay=False, path_type=Path), default="my-labs")
+@click.argument("folder", metavar="[DIR]", type=click.Path(file_okay=False, path_type=Path), default=MY_LABS)
 @click.option("--no-launch", is_flag=True, help="Only copy.")
 def start_command(folder: Path, no_launch: bool) -> None:
     """Copy the labs to DIR, never over your work, and open JupyterLab."""
@@ -51,12 +52,18 @@ def start_command(folder: Path, no_launch: bool) -> None:
 
 
 @main.command("check")
-@click.argument("notebook", type=EXISTING_FILE)
+@click.argument("notebook", type=click.Path(dir_okay=False, path_type=Path))
 def check_command(notebook: Path) -> None:
     """Run a notebook afresh and show what the self-checks award."""
     from labkit.commands.check import self_check
 
-    click.echo(self_check(notebook))
+    places = [notebook, MY_LABS / notebook]
+    if notebook.parts[:1] == (Path.cwd().name,):  # my-labs/NAME, typed inside my-labs
+        places.append(".." / notebook)
+    if not (found := next(filter(Path.is_file, places), None)):
+        nearby = ", ".join(sorted(str(path) for folder in (Path(), MY_LABS) for path in folder.glob("*.ipynb")))
+        raise LabkitError(f"There is no file {notebook} in {Path.cwd()}. Notebooks here: {nearby or 'none'}.")
+    click.echo(self_check(found))
 
 
 @main.group()

@@ -1,6 +1,7 @@
 """`labkit start`: a student's own copy of the labs."""
 
 import os
+import shlex
 import sys
 from pathlib import Path
 
@@ -30,9 +31,13 @@ def copy_labs(folder: Path) -> list[str]:
 
 
 def launch(folder: Path) -> None:
-    """Open JupyterLab, with this environment's commands first on the path of its terminals."""
+    """Open JupyterLab. Its terminals start beside the notebooks, with this environment's commands on their path."""
     from jupyterlab.labapp import LabApp
 
     os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
+    os.chdir(folder)
     # Jupyter refuses to run as root unless told to, and in a container everyone is root.
-    LabApp.launch_instance([f"--ServerApp.root_dir={folder.resolve()}", "--allow-root"])
+    options = [f"--ServerApp.root_dir={Path.cwd()}", "--allow-root"]
+    if os.name == "posix":  # Jupyter might start a login shell, which resets the path
+        options.append(f"--ServerApp.terminado_settings=shell_command={shlex.quote(os.environ.get('SHELL') or 'sh')}")
+    LabApp.launch_instance(options)

@@ -1,10 +1,12 @@
 """Open the labs: python start.py
 
 The first run installs all that they need into .venv, beside this file. Your work is kept in my-labs.
+To test a notebook before you hand it in: python start.py check NOTEBOOK.ipynb
 """
 
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -25,24 +27,32 @@ def python() -> Path:
 
 
 def install() -> None:
-    shutil.rmtree(ENVIRONMENT, ignore_errors=True)
-    if sys.version_info >= (3, 15):  # noqa: UP036
-        run(sys.executable, "-m", "venv", ENVIRONMENT)
-        run(python(), "-m", "pip", "install", "--quiet", "--constraint", "constraints.txt", "--editable", ".")
-    elif conda := os.environ.get("CONDA_EXE") or shutil.which("conda"):
-        run(conda, "env", "create", "--prefix", ENVIRONMENT, "--file", "environment.yml")
-    else:
+    recent_python = sys.executable if sys.version_info >= (3, 15) else shutil.which("python3.15")
+    conda = os.environ.get("CONDA_EXE") or shutil.which("conda")
+    if not recent_python and not conda:
         sys.exit("The labs need Python 3.15 or newer, or conda. Install either, and run start.py again.")
+    print("Installing what the labs need. This takes a few minutes, once.", flush=True)
+    shutil.rmtree(ENVIRONMENT, ignore_errors=True)
+    if recent_python:
+        run(recent_python, "-m", "venv", ENVIRONMENT)
+        run(python(), "-m", "pip", "install", "--quiet", "--constraint", "constraints.txt", "--editable", ".")
+    else:
+        run(conda, "env", "create", "--prefix", ENVIRONMENT, "--file", "environment.yml")
 
 
-if __name__ == "__main__":
+def main(words: "list[str]") -> int:  # quoted, so that an old Python gets as far as the advice above
     wanted = str(HERE).encode() + (HERE / "pyproject.toml").read_bytes() + (HERE / "constraints.txt").read_bytes()
     installed = ENVIRONMENT / "installed"
     if not installed.exists() or installed.read_bytes() != wanted:
-        print("Installing what the labs need. This takes a few minutes, once.", flush=True)
         install()
         installed.write_bytes(wanted)
-    try:
-        run(python(), "-m", "labkit", "start", *sys.argv[1:])
-    except KeyboardInterrupt:
-        print("JupyterLab has stopped.")
+    # Ctrl-C reaches JupyterLab too, which asks whether to shut down. Only its answer may end this script.
+    signal.signal(signal.SIGINT, lambda number, frame: None)
+    labkit = [str(python()), "-m", "labkit"]
+    if words[:1] in (["check"], ["data"]):
+        return subprocess.call([*labkit, *words])
+    return subprocess.call([*labkit, "start", *words], cwd=HERE)
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
