@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from labkit.checking import figures
-from labkit.checking.values import same
+from labkit.checking.values import plain, same
 from labkit.errors import LabkitError
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
@@ -65,12 +65,8 @@ def slider(draw: Callable[[Any], object], alt: str, start: Any = None, **setting
         except Exception as error:  # a widget's errors would otherwise go unseen
             picture.update({"text/plain": f"With {name} = {labels[change.new]}: {error!r}"}, raw=True)
 
-    first = (
-        0
-        if start is None
-        else next((i for i, value in enumerate(values) if str(value) == str(start) or same(value, start)), None)
-    )
-    if first is None:
+    matches = (place for place, value in enumerate(values) if start is None or same(plain(value), plain(start)))
+    if (first := next(matches, None)) is None:
         raise LabkitError(f"start={start} is not among the values of {name}.")
     redraw(picture.display, values[first])
     control: dict[str, Any] = {"text/plain": f"{name} = {labels[first]}. Run this cell in Jupyter to get a slider."}

@@ -16,6 +16,7 @@ from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 
+from labkit.checking.figures import offstage
 from labkit.checking.values import plain
 from labkit.errors import LabkitError, NotAttempted
 
@@ -47,7 +48,9 @@ type Probe = Callable[[Answer, Random], Cases]
 def call(function: Answer, /, **given: Any) -> Case:
     """Call with copies of the inputs, by position. Their names serve to show them to the student."""
     copies = copy.deepcopy(list(given.values()))
-    return Case(given, function(*copies), any(map(changed, given.values(), copies)))
+    with offstage():
+        value = function(*copies)
+    return Case(given, value, any(map(changed, given.values(), copies)))
 
 
 def changed(before: Any, after: Any) -> bool:
@@ -156,6 +159,7 @@ def undisturbed(seed: int) -> Iterator[None]:
             contextlib.redirect_stdout(nowhere),
             warnings.catch_warnings(action="ignore"),
             np.errstate(all="ignore"),
+            offstage(),
         ):
             yield
     finally:

@@ -14,6 +14,7 @@ class Waiting:
     def __init__(self, shell: Any) -> None:
         self.shell = shell
         self.unset: dict[str | None, str] = {}  # names that waiting cells would have set, and what for
+        self.source = ""  # of the cell that is running
 
     def cause(self, error: BaseException | None) -> str | None:
         if isinstance(error, NotAttempted):
@@ -26,12 +27,20 @@ class Waiting:
             return
         if pyplot := sys.modules.get("matplotlib.pyplot"):
             pyplot.close("all")  # or the cell would show its half-drawn figure
+        if exercise not in self.shell.user_ns and exercise.isidentifier() and f'("{exercise}"' in self.source:
+            advice = f"Replace the line `raise labkit.NotAttempted(...)` with code that sets `{exercise}`, and run it."
+            display.box(display.GREY, f"○ {exercise}: not attempted", advice)
+            return
         advice = "Once that is written, run the cells from there to here again."
         display.box(display.GREY, f"○ This cell waits for `{exercise}`.", advice)
+
+    def before_cell(self, info: Any) -> None:
+        self.source = info.raw_cell
 
     def after_cell(self, result: Any) -> None:
         if result and (exercise := self.cause(result.error_in_exec)):
             result.error_in_exec = None  # so that "Run All Cells" goes on
+            self.unset[exercise] = exercise  # the exercise may be a variable
             for node in ast.walk(ast.parse(self.shell.transform_cell(result.info.raw_cell))):
                 if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
                     self.unset[node.id] = exercise
@@ -47,4 +56,5 @@ def install() -> None:
             (NotAttempted, NameError),
             lambda _, kind, error, trace, tb_offset=None: waiting.on_error(kind, error, trace, tb_offset),
         )
+        shell.events.register("pre_run_cell", waiting.before_cell)
         shell.events.register("post_run_cell", waiting.after_cell)

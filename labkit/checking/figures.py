@@ -1,10 +1,22 @@
-"""Plots as plain data: what they show, whichever library drew them."""
+"""Plots as plain data, whichever library drew them: {PLOT: a dict for each panel, with its axes and its marks}."""
 
 import contextlib
+import itertools
+import math
+import re
 import sys
-from collections import OrderedDict
+from collections import OrderedDict, defaultdict
 from collections.abc import Iterator
 from typing import Any
+
+import numpy as np
+
+from labkit.checking.tables import Close, in_order
+
+PLOT = "<plot>"
+NUMBER = re.compile(r"-?\d+(\.\d+)?")
+MOST_GROUPS = 10  # more colours than this are a colour scale
+MARKS = ("points", "bars", "cells", "lines", "straight lines")
 
 
 def show_nothing(*args: Any, **kwargs: Any) -> None:
@@ -25,3 +37,149 @@ def offstage() -> Iterator[None]:
             yield
     finally:
         registry.figs, vars(pyplot)["show"] = before
+
+
+def is_plot(value: Any) -> bool:
+    return isinstance(value, dict) and PLOT in value
+
+
+def read_plot(item: Any) -> dict[str, Any] | None:
+    """An Axes, an array of them, a Figure or a seaborn grid."""
+    if isinstance(item, np.ndarray) and item.dtype == object and item.size:
+        item = item.flat[0].figure if hasattr(item.flat[0], "xaxis") else None
+    if not hasattr(figure := getattr(item, "figure", None), "subplotpars"):
+        return None
+    panels = map(read_panel, [item.axes] if hasattr(getattr(item, "axes", None), "xaxis") else panels_of(figure))
+    return {PLOT: [panel for panel in panels if panel.keys() & MARKS]}
+
+
+def panels_of(figure: Any) -> list[Any]:
+    return [ax for ax in figure.axes if ax.get_label() != "<colorbar>"]
+
+
+def categories(axis: Any) -> dict[float, Any]:
+    """The names along an axis of categories, by position. A name that is a number counts as that number."""
+    if type(axis.get_major_locator()).__name__ not in ("FixedLocator", "StrCategoryLocator"):
+        return {}
+    places, formatter = list(axis.get_majorticklocs()), axis.get_major_formatter()
+    if type(formatter).__name__ == "ScalarFormatter" or not np.allclose(np.diff(places), 1):
+        return {}
+    names = [str(name) for name in formatter.format_ticks(places)] if len(places) > 1 else [""]
+    return {place: float(name) if NUMBER.fullmatch(name) else name for place, name in zip(places, names)}
+
+
+def curve(x: Any, y: Any, line: Any) -> Iterator[tuple[str, Any, Any]]:
+    """A straight line is its intercept and slope, however many points drew it. Any other is its corners."""
+    if len(set(x)) > 1:
+        slope = (y[x.argmax()] - y[x.argmin()]) / np.ptp(x)
+        if np.ptp(y - slope * x) <= 1e-9 * abs(y).max():
+            yield "straight lines", (y[0] - slope * x[0], slope), None
+        else:
+            ecdf = np.isclose(y[-1], 1) and np.all(np.diff([x, y]) >= 0)  # libraries differ in its lower corners
+            yield from (("lines", corner, line) for corner in (dict(zip(x, y)).items() if ecdf else zip(x, y)))
+
+
+def drawn(ax: Any, categorical: bool) -> Iterator[tuple[str, Any, Any]]:
+    """Each mark's kind, coordinates and group. Guide lines, error bars, bands and text are decoration."""
+    bars = [(bar, group) for group in ax.containers if hasattr(group, "patches") for bar in group]
+    for bar, group in bars:
+        (x, y), upright = bar.get_center(), group.orientation != "horizontal"
+        if length := bar.get_height() if upright else bar.get_width():
+            yield "bars", (x, length) if upright else (length, y), None
+    for line in (line for line in ax.lines if line.get_transform() == ax.transData):
+        x, y = line.get_xydata().T
+        if hasattr(periods := line.get_xdata(), "to_timestamp"):  # pandas counts periods, and Matplotlib days
+            x = periods.to_timestamp().to_numpy("M8[s]").astype(float) / 86400
+        if line.get_linestyle() == "None":
+            yield from (("points", point, str(line.get_color())) for point in zip(x, y))
+        elif categorical:  # a box is the corners of its whiskers and its median
+            yield from (("lines", corner, None) for corner in zip(x, y) if not bars)
+        else:
+            yield from curve(*(values[np.isfinite(x) & np.isfinite(y)] for values in (x, y)), line)
+    for artist in [*ax.collections, *ax.images]:
+        if type(artist).__name__ == "PathCollection":
+            artist.update_scalarmappable()
+            colours = itertools.cycle(map(tuple, artist.get_facecolor()[:, :3].tolist() or [()]))
+            yield from (("points", *point) for point in zip(np.ma.filled(artist.get_offsets(), np.nan), colours))
+        elif type(artist).__name__ in ("QuadMesh", "AxesImage") and artist.get_array().ndim == 2:
+            for (row, column), value in np.ndenumerate(np.ma.filled(artist.get_array().astype(float), np.nan)):
+                yield "cells", (column, row, value), None
+
+
+def read_panel(ax: Any) -> dict[str, Any]:
+    """On an axis of categories a mark takes the nearest name, which undoes jitter, dodging and reordering."""
+    names = [categories(ax.xaxis), categories(ax.yaxis), {}]
+
+    def placed(value: float, along: dict[float, Any]) -> Any:
+        nearest = min(along, key=lambda place: abs(place - value - 1e-9), default=np.inf)
+        return along[nearest] if abs(nearest - value) <= 0.5 else float(f"{value:.10g}") if abs(value) > 1e-12 else 0.0
+
+    found: dict[str, dict[Any, list[Any]]] = defaultdict(lambda: defaultdict(list))
+    for kind, coordinates, group in drawn(ax, categorical=any(names)):
+        if all(map(math.isfinite, coordinates)):
+            mark = tuple(map(placed, coordinates, names))
+            found[kind][group, *(name for name, along in zip(mark, names) if along)].append(mark)
+    panel: dict[str, Any] = {}
+    for kind, groups in found.items():
+        marks = [mark for group in groups.values() for mark in group]
+        panel[kind] = sorted(map(list, set(marks) if kind == "lines" else marks), key=in_order)
+        if len({key[1:] for key in groups}) < len(groups) and len({key[0] for key in groups}) <= MOST_GROUPS:
+            panel[f"groups of {kind}"] = [[*min(group, key=in_order), len(set(group))] for group in groups.values()]
+    for axis, along in zip("xy", names):
+        labels = [getattr(other, f"get_{axis}label")() for other in (ax, *panels_of(ax.figure))]  # facets share them
+        panel[f"{axis} label"] = next(filter(str.strip, labels), getattr(ax.figure, f"get_sup{axis}label")())
+        panel[f"{axis} scale"] = getattr(ax, f"get_{axis}scale")()
+        panel[f"{axis} categories"] = list(along.values())
+    return panel
+
+
+def comparable(panel: dict[str, Any], kind: str, other: dict[str, Any]) -> list[list[Any]]:
+    """The panel's marks. Categories that the other panel names quite differently count by their position."""
+    marks = [list(mark) for mark in panel.get(kind, [])]
+    for place, key in enumerate(["x categories", "y categories"]):
+        if not set(panel[key]) & set(other[key]) and (kind != "bars" or other[key]):
+            for mark in (mark for mark in marks if mark[place] in panel[key] and isinstance(mark[place], str)):
+                mark[place] = panel[key].index(mark[place])
+    return sorted(marks, key=in_order)
+
+
+def panel_difference(got: dict[str, Any], expected: dict[str, Any], close: Close) -> str:
+    for kind in (kind for kind in MARKS if kind in expected):
+        marks, right = comparable(got, kind, expected), comparable(expected, kind, got)
+        if not marks:
+            shown = ", ".join(other for other in MARKS if other in got)
+            return f"The plot should show {kind}. Yours shows {shown}."
+        if kind == "straight lines":  # further ones are guides
+            marks = [next((mark for mark in marks if close(mark, line)), []) for line in right]
+        if not close(marks, right):
+            exchanged = sorted(([y, x, *rest] for x, y, *rest in got[kind]), key=in_order)
+            if close(exchanged, expected[kind]):
+                return "The x and y axes are exchanged."
+            count = f": {len(marks)} of them, where {len(right)} are expected" if len(marks) != len(right) else ""
+            return f"The plot's {kind} show other data{count if kind != 'lines' else ''}."
+    for axis, other in "xy", "yx":
+        if got[f"{axis} scale"] != (scale := expected[f"{axis} scale"]):
+            return f"The {axis} axis should have a {scale} scale."
+        if expected[f"{axis} label"] and not got[f"{axis} label"]:
+            return f"The {axis} axis has no label."
+        if "" != got[f"{axis} label"] == expected[f"{other} label"] != expected[f"{axis} label"]:
+            return f"The {axis} axis has the label of the {other} axis."
+    for kind in (kind for kind in expected if kind.startswith("groups")):
+        if not close(comparable(got, kind, expected), comparable(expected, kind, got)):
+            return "The data are right, but each group should have a colour of its own."
+    return ""
+
+
+def plot_difference(got: Any, expected: dict[str, Any], close: Close) -> str:
+    """How a plot falls short, without giving an expected value; empty if it shows what is expected."""
+    if not is_plot(got):
+        return "This is not a plot. Give the Axes or the Figure that you drew on."
+    if len(panels := list(got[PLOT])) != len(expected[PLOT]):
+        count = f"Panels with data: yours has {len(panels)}, and should have {len(expected[PLOT])}."
+        return count if panels else "The plot is empty."
+    for right in expected[PLOT]:  # in any order
+        differences = [panel_difference(panel, right, close) for panel in panels]
+        if all(differences):
+            return min(differences, key=lambda text: text.startswith("The plot"))  # from the panel with the right data
+        del panels[differences.index("")]
+    return ""

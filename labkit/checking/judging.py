@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from labkit.checking.choices import judge_choice
 from labkit.checking.keys import Key, Record
 from labkit.checking.scoring import MISSHAPEN, alike, failing, first_miss, measured
-from labkit.checking.values import show
+from labkit.checking.values import difference, show
 from labkit.checking.verdict import State, Verdict
 from labkit.probes import Exercise, Outcome
 
@@ -82,6 +82,10 @@ def judge(exercise: Exercise, key: Key, seen: list[Outcome], earlier: Mapping[st
     verdict.message = f"Not yet right: {parts[index].title}."
     if slips:
         verdict.message += f" If it uses `{slips[0]}`, which is not right yet, mend that first."
+    if found := difference(
+        outcome["values"], record["right"][0][index]["values"], parts[index].rtol, parts[index].atol
+    ):
+        verdict.message += f" {found}"
     text = str if key["form_only"] else show
     if outcome["values"][case : case + 1] == [MISSHAPEN]:
         result = f"yours is {MISSHAPEN}: {show(seen[index]['values'][case])}"[:600]

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from labkit.checking.tables import bare
 from labkit.checking.values import form, plain, same
 from labkit.probes import Exercise, Outcome, Part
 
@@ -15,7 +16,7 @@ def measured(exercise: Exercise, outcomes: list[Outcome], form_only: bool = Fals
         if form_only or not part.measure:
             return form(value) if form_only else value
         try:
-            return plain(part.measure(value))
+            return plain(part.measure(bare(value)))
         except Exception:  # the value is the student's, and may have any shape
             return MISSHAPEN
 
@@ -38,7 +39,7 @@ def first_miss(part: Part, got: Outcome, right: Outcome) -> int | None:
             return index
         value = got["values"][index]
         if not same(value, expected, part.rtol, part.atol) and not (
-            part.accept and form(value) == form(expected) and part.accept(value, expected)
+            part.accept and form(bare(value)) == form(bare(expected)) and part.accept(bare(value), bare(expected))
         ):
             return index
     return None

@@ -12,11 +12,13 @@ from labkit.authoring.known import Known, load_known
 from labkit.checking.judging import judge
 from labkit.checking.keys import FORMAT, Key, Record
 from labkit.checking.scoring import failing, measured
+from labkit.checking.tables import bare
 from labkit.checking.values import plain, show
 from labkit.checking.verdict import Verdict
 from labkit.errors import LabkitError
 from labkit.probes import Case, Checks, Exercise, Outcome, Part, undisturbed
 from labkit.session import Lab
+from labkit_teach.authoring.comparable import refuse_incomparable
 from labkit_teach.course import LabFiles
 
 PUBLIC_SEED = 0
@@ -50,11 +52,12 @@ def solution_cases(exercise: Exercise, part: Part, answer: Any, seed: int) -> li
     where = f"{part.probe.__code__.co_filename}, line {part.probe.__code__.co_firstlineno}"
     if not cases or not all(isinstance(case, Case) for case in cases):
         raise LabkitError(f"{where}: a probe must `yield` one `call(...)` or `Case(...)` or more.")
-    values = [plain(part.measure(plain(case.value)) if part.measure else case.value) for case in cases]
+    values = [plain(part.measure(bare(plain(case.value))) if part.measure else case.value) for case in cases]
     if all(value is None for value in values):
         raise LabkitError(f"{where}: the solution or its measure gives only None. Is a `return` missing?")
+    refuse_incomparable(values, where)
     if part.accept:
-        part.accept(values[0], values[0])
+        part.accept(bare(values[0]), bare(values[0]))
     return cases
 
 
