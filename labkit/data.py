@@ -16,7 +16,7 @@ def sources(folder: Path) -> dict[str, Any]:
 
 
 def data_path(name: str) -> Path:
-    """The CSV file of a data set. Once fetched, a real file takes the place of its synthetic stand-in."""
+    """data/NAME.csv, or data/NAME. Once fetched, a real file takes the place of its synthetic stand-in."""
     folders = [course / "data" for course in courses()]
     for folder in folders:
         if source := sources(folder).get(name):
@@ -25,7 +25,7 @@ def data_path(name: str) -> Path:
                 return real
             print(f"This copy of {name} is synthetic. To get the real file, run: labkit data fetch")
             return folder / str(source["stand_in"])
-        if (path := folder / f"{name}.csv").is_file():
+        for path in filter(Path.is_file, [folder / f"{name}.csv", folder / name]):
             return path
     known = {name for folder in folders for name in [*sources(folder), *(p.stem for p in folder.glob("*.csv"))]}
     raise LabkitError(f"There is no data set {name!r}. There are: {', '.join(sorted(known))}.")

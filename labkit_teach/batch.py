@@ -72,7 +72,7 @@ def secret_key(lab: LabFiles) -> Key:
     click.echo(
         f"{lab.name} has changed since it was built. Running its solution; `labkit build` saves this wait.", err=True
     )
-    return run_solution(lab)[1][1]
+    return run_solution(lab).secret_key
 
 
 def assess_all(assessor: Assessor, lab: LabFiles, todo: dict[str, File], jobs: int | None) -> dict[str, Assessment]:

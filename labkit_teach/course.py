@@ -12,6 +12,9 @@ from labkit.data import sources
 from labkit.errors import LabkitError
 from labkit.notebook import Cell, code, read_cells
 
+# Format 1 kept only the type of a date or a plot, as in "<Axes>", and only the start of a long text.
+LOST_IN_FORMAT_1 = re.compile(r'"<\w+>"|(?<=[\[ ])"[^",\]}][^"]{199}"')
+
 
 @dataclass
 class LabFiles:
@@ -47,13 +50,13 @@ class LabFiles:
     def data(self, real: bool = False) -> list[Path]:
         """The data files that the lab names; with `real`, also those that have been fetched."""
         folder = self.root / "data"
-        quoted = set(re.findall(r"""["']([\w.-]+)["']""", "\n".join(self.programs)))
-        names = {f"{word}.csv" for word in quoted}
+        quoted = set(re.findall(r"""(?=["']([^"'\n]+)["'])""", "\n".join(self.programs)))
+        names = quoted | {f"{word}.csv" for word in quoted}
         for name, source in sources(folder).items():
             names.discard(source["file"])
             if name in quoted:
                 names |= {source["stand_in"], source["file"]} if real else {source["stand_in"]}
-        return [path for path in sorted(folder.glob("*")) if path.name in names]
+        return [path for path in sorted(folder.rglob("*.*")) if path.relative_to(folder).as_posix() in names]
 
     @cached_property
     def sources_hash(self) -> str:
@@ -66,8 +69,20 @@ class LabFiles:
         return int.from_bytes(hashlib.sha256(self.programs[0].encode()).digest()[:4])
 
     def stale_keys(self) -> list[Path]:
-        keys = [self.public_key, self.secret_key]
-        return [path for path in keys if not path.is_file() or load_key(path)["sources_hash"] != self.sources_hash]
+        return [path for path in (self.public_key, self.secret_key) if recorded_from(path) != self.sources_hash]
+
+
+def recorded_from(path: Path) -> str | None:
+    """The hash of the sources that a key was made from, if the key is fit for use."""
+    try:
+        key = load_key(path)
+    except FileNotFoundError, ValueError:  # a merge conflict, say
+        return None
+    if key["format"] == 1 and LOST_IN_FORMAT_1.search(
+        json.dumps([entry["right"] for entry in key["records"].values()])
+    ):
+        return None
+    return key["sources_hash"]
 
 
 @dataclass

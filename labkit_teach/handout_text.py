@@ -11,12 +11,13 @@ from labkit.notebook import read_cells
 from labkit_teach.course import LabFiles
 from labkit_teach.questions import REGION
 
+IMAGE = re.compile(r"(?:attachment:|data:image/)[^\s)\"']+|(?<![^\s(\"'])[^\s(\"']+\.(?:png|jpe?g|gif|svg|webp)\b")
 REWORDED = 0.6  # the share of a line's word pairs that the handout must have for the line to be a rewording
 SHORTEST_REWORDED = 6  # words
 
 
 def words(text: str) -> list[str]:
-    return re.findall(r"\w+", re.sub(r"attachment:\S+", "attachment", text.lower()))
+    return re.findall(r"\w+", IMAGE.sub("attachment", text.lower()))
 
 
 def word_pairs(text: str) -> set[tuple[str, str]]:

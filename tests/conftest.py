@@ -1,6 +1,9 @@
 import os
+import sys
 
 import pytest
 
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 pytest.register_assert_rewrite("lab_standard")
+# nbformat loads jsonschema, which spends a second on this optional grammar for addresses. Notebooks hold none.
+sys.modules.setdefault("rfc3987_syntax", None)

@@ -2,18 +2,20 @@
 
 import json
 from pathlib import Path
-from typing import NotRequired, TypedDict, cast
+from typing import TYPE_CHECKING, NotRequired, TypedDict, cast
 
 from labkit.checking.choices import Concept
 from labkit.errors import LabkitError
-from labkit.probes import Outcome
+
+if TYPE_CHECKING:  # reading a key needs no NumPy
+    from labkit.probes import Outcome
 
 FORMAT = 2
 
 
 class Mistake(TypedDict):
     why: str
-    outcomes: list[Outcome]
+    outcomes: list["Outcome"]
 
 
 class Record(TypedDict):
@@ -21,9 +23,9 @@ class Record(TypedDict):
 
     needs: list[str]  # the exercises that the solution builds on
     given: list[list[str]]  # for each part and case, the inputs as text
-    right: list[list[Outcome]]  # the solution's outcomes, then those of any accepted alternative
+    right: list[list["Outcome"]]  # the solution's outcomes, then those of any accepted alternative
     mistakes: dict[str, Mistake]
-    carried: dict[str, list[list[Outcome]]]  # right answers' outcomes under an earlier "exercise/mistake"
+    carried: dict[str, list[list["Outcome"]]]  # right answers' outcomes under an earlier "exercise/mistake"
 
 
 class Key(TypedDict):

@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from labkit import __version__
 from labkit.errors import LabkitError
 
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -32,7 +33,7 @@ class Commands(click.Group):
 
 
 @click.group(cls=Commands)
-@click.version_option(package_name="labkit")
+@click.version_option(__version__)
 def main() -> None:
     """Labs on regression and classification, with checks that name the mistake."""
     if isinstance(sys.stdout, io.TextIOWrapper):

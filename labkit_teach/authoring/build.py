@@ -1,16 +1,16 @@
 """`labkit build`: run a solution, and write all that follows from it."""
 
-import json
 from pathlib import Path
 
 from labkit import files
 from labkit.checking.keys import Key, load_key
-from labkit.checking.values import same
 from labkit.errors import LabkitError
 from labkit.notebook import hash_at_handout, untouched
 from labkit_teach.authoring.handout import handout, student_sources
 from labkit_teach.authoring.solution import run_solution
-from labkit_teach.course import LabFiles
+from labkit_teach.authoring.stored import key_file, solution_file
+from labkit_teach.course import LabFiles, recorded_from
+from labkit_teach.handout_text import remember_dropped_lines
 
 
 def exercises_of(key: Key) -> set[str]:
@@ -33,12 +33,16 @@ def build(lab: LabFiles) -> list[Path]:
     student_sources(lab, None)  # a slip in the markers is reported before the wait
     if lab.handout.exists() and not untouched(lab.handout.read_bytes()):
         raise LabkitError(f"Someone has typed in {lab.handout}. Move it elsewhere or delete it, and build again.")
-    notebook, keys = run_solution(lab)
+    if not recorded_from(lab.public_key):
+        lab.public_key.unlink(missing_ok=True)  # the checks could not be loaded beside a damaged key
+    run = run_solution(lab)
     if lab.solution.read_bytes() != source:
         raise LabkitError(f"{lab.solution} was saved while it ran. Build again.")
-    contents = {lab.solution: notebook, lab.handout: handout(lab, exercises_of(keys[0]))}
-    for path, key in zip((lab.public_key, lab.secret_key), keys):
-        # Another machine's last digits are no reason to change a file.
-        if not (path.is_file() and key["seed"] == load_key(path)["seed"] and same(key, load_key(path), 1e-8, 1e-11)):
-            contents[path] = json.dumps(key, separators=(",", ":")) + "\n"
+    contents = {
+        lab.solution: solution_file(lab, run.outputs),
+        lab.handout: handout(lab, exercises_of(run.public_key)),
+        lab.public_key: key_file(lab, lab.public_key, run.public_key),
+        lab.secret_key: key_file(lab, lab.secret_key, run.secret_key),
+    }
+    remember_dropped_lines(lab, contents[lab.handout].encode())
     return [path for path, content in contents.items() if files.write(path, content)]

@@ -38,7 +38,7 @@ def concept(right: Any, why: Mapping[Any, str], tolerance: float, points: float,
             raise LabkitError("`why` needs an explanation of each wrong option too.")
     elif is_number(right) and all(is_number(option) or option == "other" for option in why):
         options, explained = [], {float(option): text for option, text in why.items() if option != "other"}
-        right = float(right)
+        right = float(f"{float(right):.12g}")  # the same on every processor
         # The author may explain 0.33 where the solution computes one third.
         near = [option for option in explained if math.isclose(option, right, abs_tol=tolerance)]
         if len(near) > 1:

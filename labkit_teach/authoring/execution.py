@@ -68,11 +68,26 @@ class Shell(InteractiveShell):
         pass
 
 
+def refuse_unshipped_data(lab: LabFiles) -> None:
+    """From now on, opening a file of the data folder fails unless a release would include it."""
+    folder, shipped = str(lab.root / "data") + os.sep, {*map(str, lab.data()), str(lab.root / "data/sources.toml")}
+
+    def on_event(event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open" and (path := str(arguments[0])).startswith(folder) and path not in shipped:
+            raise LabkitError(
+                f"students would not get {path}. A release holds the files of data/ whose names stand in quotes "
+                f'in the code, so write this one out: "{Path(path).name.removesuffix(".csv")}".'
+            )
+
+    sys.addaudithook(on_event)
+
+
 def reports(lab: LabFiles) -> Iterator[Any]:
     config = Config(HistoryManager={"enabled": False})
     shell: Any = Shell.instance(config=config, display_pub_class=Displays, displayhook_class=Results)
     files.BUNDLED = lab.root  # a release holds only this course's data
     try:
+        refuse_unshipped_data(lab)
         session.prepared = rehearsed = rehearsal(lab.checks)
         concepts = ConceptRecorder(rehearsed)
         for cell in lab.cells:
@@ -81,16 +96,18 @@ def reports(lab: LabFiles) -> Iterator[Any]:
             if cell.kind == "code":
                 shell.run_cell(cell.source, store_history=True).raise_error()
             concepts.text_above = cell.source if cell.kind == "markdown" else ""
-            yield outputs
+            yield {"outputs": outputs}
         faulthandler.dump_traceback_later(SECONDS, exit=True, file=2)
         concepts.withdraw(shell.user_ns)
-        yield [concepts.added_to(key) for key in record_keys(lab, rehearsed, shell.user_ns)]
+        public, secret = map(concepts.added_to, record_keys(lab, rehearsed, shell.user_ns))
+        yield {"public": public, "secret": secret}
     except LabkitError as error:
-        yield str(error)
+        yield {"error": str(error)}
     except BaseException as error:
         steps = traceback.extract_tb(error.__traceback__)
         own = [step for step in steps if Path(step.filename) in (lab.checks, lab.mistakes)]
-        yield describe(error) + "".join(f"\nby way of {step.filename}, line {step.lineno}" for step in own[-1:])
+        by_way_of = f"\nby way of {own[-1].filename}, line {own[-1].lineno}" if own else ""
+        yield {"error": describe(error) + by_way_of}
 
 
 if __name__ == "__main__":

@@ -1,31 +1,24 @@
 """From a solution notebook to the student's."""
 
 import json
+import os
 import re
 import textwrap
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from labkit.analysis import bound, statements
 from labkit.errors import LabkitError
-from labkit.notebook import cell_id_prefix, text_hash
+from labkit.notebook import Cell, cell_id_prefix, lab_named, text_hash
+from labkit_teach.authoring.images import with_images
+from labkit_teach.authoring.leaks import check_markers, check_metadata
 from labkit_teach.course import LabFiles
 from labkit_teach.questions import HEADING, PLACEHOLDER, REGION, RUBRIC, Question, asking, concept_calls, questions
 
 KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 EXAMPLE = "`### Question 1 (2 points): Title`"
-LOOKS_LIKE_MARKER = re.compile(r"(?im)^.*#+ *(?:BEGIN|END)[ _-]*SOLUTION.*$|^[^\w\n]*(?:BEGIN|END) SOLUTION[^\w\n]*$")
-
-
-def check_markers(source: str) -> None:
-    """A marker that is misspelt or unpaired would hand the solution out."""
-    markers = [line.strip() for line in LOOKS_LIKE_MARKER.findall(source)]
-    if markers != ["### BEGIN SOLUTION", "### END SOLUTION"] * len(REGION.findall(source)):
-        raise LabkitError(
-            f"unbalanced solution markers ({', '.join(markers)}). Each `### BEGIN SOLUTION` needs one "
-            "`### END SOLUTION` after it, each on a line of its own."
-        )
-    if RUBRIC in REGION.sub("", source):
-        raise LabkitError("the rubric stands outside the solution markers.")
+ABSOLUTE_PATH = re.compile(r"""["']((?:~?/|[A-Za-z]:[/\\])[^"'\n]{1,200})["']""")
 
 
 def stubbed(source: str, exercises: set[str], question: str | None) -> str:
@@ -63,29 +56,49 @@ def check_answer(source: str, question: str | None) -> None:
         raise LabkitError(f"the answer to question {question} must start with {label}")
 
 
-def student_sources(lab: LabFiles, exercises: set[str] | None) -> list[str]:
-    """Until the exercises are known, the code stays as it is, and only the markers and the questions are checked."""
-    sources: list[str] = []
-    asked: list[str] = []
-    written, number, question = questions(lab.cells), 0, None
+def check_code(source: str, lab: LabFiles) -> None:
+    """What would run here and fail for students."""
+    if (opened := lab_named([Cell("code", source)])) not in (None, lab.name):
+        raise LabkitError(f'this opens the lab {opened!r}. Write `labkit.lab("{lab.name}")`.')
+    for path in ABSOLUTE_PATH.findall(source):
+        if os.path.isfile(os.path.expanduser(path)):
+            raise LabkitError(f"students will not have {path}. Move it to data/, and use `labkit.data_path`.")
+
+
+@contextmanager
+def in_cell(lab: LabFiles, number: int) -> Iterator[None]:
     try:
-        for number, cell in enumerate(lab.cells, 1):  # noqa: B007
-            check_markers(cell.source)
-        for number, (kind, source, *_) in enumerate(lab.cells, 1):  # noqa: B007
-            if kind == "code" and (concepts := concept_calls(source)):
-                sources.append(asking(dict.fromkeys(concepts, "...")))
-                continue
-            if kind == "code":
-                sources.append(source if exercises is None else stubbed(source, exercises, question))
-                continue
-            if re.search(r"(?m)^#+ Question \d", source):
-                asked.append(question := check_question(source, written, asked))
-            elif REGION.search(source):
-                check_answer(source, question)
-                question = None
-            sources.append(REGION.sub(PLACEHOLDER, source))
+        yield
     except LabkitError as error:
         raise LabkitError(f"{lab.solution}, cell {number}: {error}") from error
+
+
+def student_sources(lab: LabFiles, exercises: set[str] | None) -> list[str]:
+    """Until the exercises are known, the code stays as it is, and all else is checked."""
+    stored = json.loads(lab.solution.read_bytes())["cells"] if lab.cells else []
+    for number, (cell, whole) in enumerate(zip(lab.cells, stored), 1):
+        with in_cell(lab, number):
+            check_markers(cell.kind, cell.source)
+            check_metadata(whole.get("metadata") or {}, cell.source)
+    sources: list[str] = []
+    asked: list[str] = []
+    written, question = questions(lab.cells), None
+    for number, ((kind, source, *_), whole) in enumerate(zip(lab.cells, stored), 1):
+        with in_cell(lab, number):
+            if kind != "code":
+                if re.search(r"(?m)^#+ Question \d", source):
+                    asked.append(question := check_question(source, written, asked))
+                elif REGION.search(source):
+                    check_answer(source, question)
+                    question = None
+                source = with_images(REGION.sub(PLACEHOLDER, source), lab.solution.parent, whole.get("attachments", ()))
+            elif concepts := concept_calls(source):
+                source = asking(dict.fromkeys(concepts, "..."))
+            else:
+                check_code(source, lab)
+                if exercises is not None:
+                    source = stubbed(source, exercises, question)
+            sources.append(source)
     for name in sorted(exercises or ()):
         if not any(f'NotAttempted("{name}")' in source for source in sources):
             where = [n for n, text in enumerate(sources, 1) if any(name in bound(s) for s in statements(text))]
@@ -113,5 +126,9 @@ def handout(lab: LabFiles, exercises: set[str]) -> str:
             cell["attachments"] = used
         cells.append(cell | {"source": source.splitlines(keepends=True)})
     metadata = {"kernelspec": KERNEL, "labkit": {"fingerprint": text_hash(sources)}}
-    notebook = {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
+    return notebook_file({"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5})
+
+
+def notebook_file(notebook: dict[str, Any]) -> str:
+    """Laid out as Jupyter saves it."""
     return json.dumps(notebook, indent=1, sort_keys=True, ensure_ascii=False) + "\n"

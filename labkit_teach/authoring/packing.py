@@ -4,17 +4,12 @@ import io
 import time
 import zipfile
 from collections.abc import Mapping
-from importlib import metadata
 from pathlib import Path
 
 from labkit import files
 from labkit.errors import LabkitError
 from labkit_teach.authoring.build import stale
 from labkit_teach.course import LabFiles
-
-
-def requirements() -> list[str]:
-    return [line for line in metadata.requires("labkit") or [] if "extra ==" not in line]
 
 
 def package_files(package: Path) -> dict[str, bytes]:

@@ -13,7 +13,8 @@ from labkit.probes import Checks
 from labkit.running.job import Job
 from labkit.running.runner import Runner
 from labkit.running.scoring import code_cells, score
-from labkit_teach.authoring.packing import package_files, public_files, requirements, write_zip
+from labkit_teach.authoring.packages import constraints, lab_requirements, labkit_requirements
+from labkit_teach.authoring.packing import package_files, public_files, write_zip
 from labkit_teach.course import LabFiles
 from labkit_teach.grading.notes import remarks
 from labkit_teach.intake.students import Student
@@ -28,8 +29,9 @@ def package(lab: LabFiles, out: Path) -> None:
     contents = {f"public/{name}": content for name, content in public.items()}
     for template in filter(Path.is_file, TEMPLATES.iterdir()):
         contents[template.name] = template.read_bytes()
-    contents["requirements.txt"] = "\n".join(r for r in requirements() if not r.startswith("jupyterlab")).encode()
-    contents["constraints.txt"] = (files.BUNDLED / "constraints.txt").read_bytes()
+    needed = (labkit_requirements() | lab_requirements(lab)) - {"jupyterlab"}
+    contents["requirements.txt"] = "\n".join(sorted(needed)).encode()
+    contents["constraints.txt"] = constraints(needed).encode()
     write_zip(out, contents | {"key.json": lab.secret_key.read_bytes()})
 
 

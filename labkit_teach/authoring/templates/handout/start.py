@@ -26,7 +26,7 @@ def python() -> Path:
     return next((place for place in places if place.exists()), places[-1])
 
 
-def install() -> None:
+def create_environment() -> None:
     recent_python = sys.executable if sys.version_info >= (3, 15) else shutil.which("python3.15")
     conda = os.environ.get("CONDA_EXE") or shutil.which("conda")
     if not recent_python and not conda:
@@ -35,17 +35,26 @@ def install() -> None:
     shutil.rmtree(ENVIRONMENT, ignore_errors=True)
     if recent_python:
         run(recent_python, "-m", "venv", ENVIRONMENT)
-        run(python(), "-m", "pip", "install", "--quiet", "--constraint", "constraints.txt", "--editable", ".")
     else:
         run(conda, "env", "create", "--prefix", ENVIRONMENT, "--file", "environment.yml")
 
 
+def install() -> None:
+    """Install whatever is new. Each lab lists its own packages, since it may have come in an earlier zip."""
+    lists = sorted(HERE.glob("labkit/bundled/requirements/*.txt"))
+    texts = [path.read_bytes() for path in [HERE / "pyproject.toml", HERE / "constraints.txt", *lists]]
+    place, installed = f"{HERE}\n".encode(), ENVIRONMENT / "installed"
+    before = installed.read_bytes() if installed.exists() else b""
+    if not before.startswith(place):
+        create_environment()
+    if before != place + b"".join(texts):
+        options = ["--quiet", "--constraint=constraints.txt", *(f"--requirement={path}" for path in lists)]
+        run(python(), "-m", "pip", "install", *options, "--editable", ".")
+        installed.write_bytes(place + b"".join(texts))
+
+
 def main(words: "list[str]") -> int:  # quoted, so that an old Python gets as far as the advice above
-    wanted = str(HERE).encode() + (HERE / "pyproject.toml").read_bytes() + (HERE / "constraints.txt").read_bytes()
-    installed = ENVIRONMENT / "installed"
-    if not installed.exists() or installed.read_bytes() != wanted:
-        install()
-        installed.write_bytes(wanted)
+    install()
     # Ctrl-C reaches JupyterLab too, which asks whether to shut down. Only its answer may end this script.
     signal.signal(signal.SIGINT, lambda number, frame: None)
     labkit = [str(python()), "-m", "labkit"]
