@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from labkit.probes import Answer, Array, Cases, Exercise, Random, call
+from labkit.probes import Answer, Array, Case, Cases, Exercise, Random, call
 
 
 def made_up_biopsies(rng: Random, grades: Any, malignant: Any) -> pd.DataFrame:
@@ -34,6 +34,23 @@ def mixed(rng: Random, malignant: int, benign: int) -> str:
     return " ".join(rng.permutation(["1"] * malignant + ["0"] * benign))
 
 
+def nearly_tied(rng: Random) -> dict[str, Array]:
+    """Distinct scores that rounding would make equal, like those with which the lab breaks ties."""
+    case = scored(rng, "110 100")
+    return case | {"scores": case["scores"] + 1e-9 * case["y"]}
+
+
+def large_tie(rng: Random) -> dict[str, Array]:
+    """Going through the tie row by row, from its malignant end, finds a point that no threshold reaches."""
+    high, tied, low = np.sort(rng.choice(np.arange(1, 10), 3, replace=False))[::-1] / 10
+    return {"y": np.array([1, 1, 0, 0, 0]), "scores": np.array([high, tied, tied, tied, low])}
+
+
+def in_both_orders(f: Answer) -> Answer:
+    """The lower of the thresholds that an answer finds for the rows as given and reversed."""
+    return lambda y, scores, *prices: min(f(y.copy(), scores.copy(), *prices), f(y[::-1], scores[::-1], *prices))
+
+
 def with_outcomes(rng: Random, sizes: Any) -> dict[str, Any]:
     """Biopsies with so many of each outcome, and a threshold that no score equals."""
     tenths = rng.choice([3, 4, 6, 7])
@@ -59,6 +76,34 @@ def majority_share(f: Answer, rng: Random) -> Cases:
     for sizes in (3, 2), (rng.randint(3, 10), rng.randint(11, 30)):
         malignant = np.repeat([False, True], sizes)
         yield call(f, biopsies=made_up_biopsies(rng, rng.randint(1, 11, len(malignant)), malignant))
+
+
+grade_gaps = Exercise(
+    "grade_gaps",
+    hints=[
+        "Start with a table of means: a row for each diagnosis, and a column for each feature.",
+        "`.loc` gives each of its two rows as a Series. Subtracting two Series matches them by label.",
+    ],
+)
+
+
+@grade_gaps.part("the difference for each feature", 0)
+def mean_differences(answer: Answer, rng: Random) -> Cases:
+    yield Case({}, answer)
+
+
+thickness_plot = Exercise(
+    "thickness_plot",
+    hints=[
+        "Copy the example above. Change the column, and the label that goes with it.",
+        "Start with `fig, thickness_plot = plt.subplots()`, and give seaborn `ax=thickness_plot`.",
+    ],
+)
+
+
+@thickness_plot.part("the counts at each grade", 0)
+def bars(answer: Answer, rng: Random) -> Cases:
+    yield Case({}, answer)
 
 
 malignant_share = Exercise(
@@ -101,6 +146,12 @@ def on_the_threshold(f: Answer, rng: Random) -> Cases:
     yield call(f, **case, threshold=np.unique(case["scores"])[1])
 
 
+@outcome_counts.part("biopsies that all have the same outcome", 0)
+def one_outcome(f: Answer, rng: Random) -> Cases:
+    for sizes in [3, 0, 0, 0], [0, 0, 0, 1]:
+        yield call(f, **with_outcomes(rng, sizes))
+
+
 precision_recall = Exercise(
     "precision_recall",
     hints=[
@@ -111,7 +162,7 @@ precision_recall = Exercise(
 )
 
 
-@precision_recall.part("precision and recall", 1.5)
+@precision_recall.part("precision and recall", 1.25)
 def two_shares(f: Answer, rng: Random) -> Cases:
     for sizes in [1, 3, 1, 2], four_sizes(rng):
         yield call(f, **with_outcomes(rng, sizes))
@@ -120,6 +171,12 @@ def two_shares(f: Answer, rng: Random) -> Cases:
 @precision_recall.part("nothing is flagged", 0.5)
 def nothing_flagged(f: Answer, rng: Random) -> Cases:
     yield call(f, **with_outcomes(rng, [0, 2, 0, 2]))
+
+
+@precision_recall.part("scores equal to the threshold", 0.25)
+def shares_on_the_threshold(f: Answer, rng: Random) -> Cases:
+    yield call(f, y=np.array([1, 1, 1, 0]), scores=np.array([0.9, 0.5, 0.2, 0.1]), threshold=0.5)
+    yield from on_the_threshold(f, rng)
 
 
 roc_curve = Exercise(
@@ -153,6 +210,33 @@ def unless_repeated(curve: Any) -> Any:
 def curve_with_ties(f: Answer, rng: Random) -> Cases:
     for pattern in "1 110 0", f"11 1110 {mixed(rng, 1, 2)} 1000 00":
         yield call(f, **scored(rng, pattern))
+
+
+@roc_curve.part("scores that differ very little", 0)
+def curve_with_near_ties(f: Answer, rng: Random) -> Cases:
+    yield call(f, **nearly_tied(rng))
+
+
+@roc_curve.part("the results are flat NumPy arrays, which later cells need", 0)
+def curve_as_arrays(f: Answer, rng: Random) -> Cases:
+    def flat_arrays(y: Array, scores: Array) -> dict[str, bool]:
+        return {"flat NumPy arrays": all(isinstance(part, np.ndarray) and part.ndim == 1 for part in f(y, scores))}
+
+    yield call(flat_arrays, **scored(rng, "1 0 1"))
+
+
+roc_plot = Exercise(
+    "roc_plot",
+    hints=[
+        "Your `roc_curve` gives the x and y values. The slider's cell draws the weak model's curve.",
+        "Many points share a false positive rate. Which argument stops seaborn from averaging them?",
+    ],
+)
+
+
+@roc_plot.part("the full model's curve", 0)
+def drawn_curve(answer: Answer, rng: Random) -> Cases:
+    yield Case({}, answer)
 
 
 trapezoid_area = Exercise(
@@ -196,6 +280,11 @@ def pairs_with_ties(f: Answer, rng: Random) -> Cases:
         yield call(f, **scored(rng, pattern))
 
 
+@ranking_probability.part("scores that differ very little", 0)
+def pairs_with_near_ties(f: Answer, rng: Random) -> Cases:
+    yield call(f, **nearly_tied(rng))
+
+
 pr_curve = Exercise(
     "pr_curve",
     hints=[
@@ -235,7 +324,7 @@ youden_threshold = Exercise(
 )
 
 
-@youden_threshold.part("the threshold with the largest J", 1.5)
+@youden_threshold.part("the threshold with the largest J", 1.25)
 def largest_index(f: Answer, rng: Random) -> Cases:
     # The class sizes share no factor, so that no two useful thresholds have the same J.
     for pattern in "1 0 1 0 0", "1 1 0 0 1 0 0 0 0 0", "1 1 1 0 1 0 0 0 1 0 0", "1 1 1 0 1 0 1 0 0 0 0 1 0":
@@ -245,8 +334,13 @@ def largest_index(f: Answer, rng: Random) -> Cases:
 @youden_threshold.part("equally good thresholds", 0.5)
 def equal_indices(f: Answer, rng: Random) -> Cases:
     # Halves and quarters are exact in floating point, so these ties survive any order of arithmetic.
-    for pattern in "1 0 1 0", "1 1 0 1 0 1 0 0":
+    for pattern in "1 0 1 0", "1 1 0 1 0 1 0 0", "0 0 1 1":
         yield call(f, **scored(rng, pattern))
+
+
+@youden_threshold.part("tied scores", 0.25)
+def index_with_ties(f: Answer, rng: Random) -> Cases:
+    yield call(in_both_orders(f), **large_tie(rng))
 
 
 mean_cost = Exercise(
@@ -258,10 +352,17 @@ mean_cost = Exercise(
 )
 
 
-@mean_cost.part("the mean cost", 1)
+@mean_cost.part("the mean cost", 0.75)
 def priced_errors(f: Answer, rng: Random) -> Cases:
     yield call(f, **with_outcomes(rng, [1, 1, 2, 1]), cost_miss=10, cost_alarm=1)
     yield call(f, **with_outcomes(rng, four_sizes(rng)), cost_miss=rng.randint(5, 20), cost_alarm=rng.randint(2, 5))
+    yield call(f, **with_outcomes(rng, [2, 3, 1, 1]), cost_miss=0.2, cost_alarm=1.5)
+
+
+@mean_cost.part("scores equal to the threshold", 0.25)
+def cost_on_the_threshold(f: Answer, rng: Random) -> Cases:
+    case = scored(rng, "1 10 1 0")
+    yield call(f, **case, threshold=np.unique(case["scores"])[2], cost_miss=10, cost_alarm=1)
 
 
 cheapest_threshold = Exercise(
@@ -274,10 +375,10 @@ cheapest_threshold = Exercise(
 )
 
 
-@cheapest_threshold.part("the threshold with the lowest cost", 2)
+@cheapest_threshold.part("the threshold with the lowest cost", 1.75)
 def lowest_cost(f: Answer, rng: Random) -> Cases:
     yield call(f, **scored(rng, "1 0 0 1 0"), cost_miss=10, cost_alarm=1)
-    for cost_miss, cost_alarm in (2, 7), (5, 2), (9, 1):
+    for cost_miss, cost_alarm in (2, 7), (5, 2), (9, 1), (0.7, 0.3):
         yield call(f, **scored(rng, "1 1 0 1 1 0 0 1 0 0 0 0 1 0"), cost_miss=cost_miss, cost_alarm=cost_alarm)
 
 
@@ -289,3 +390,8 @@ def equal_costs(f: Answer, rng: Random) -> Cases:
 @cheapest_threshold.part("flagging nobody is cheapest", 0.5)
 def nobody_flagged(f: Answer, rng: Random) -> Cases:
     yield call(f, **scored(rng, "0 1 0 0"), cost_miss=1, cost_alarm=rng.randint(3, 9))
+
+
+@cheapest_threshold.part("tied scores", 0.25)
+def costs_with_ties(f: Answer, rng: Random) -> Cases:
+    yield call(in_both_orders(f), **large_tie(rng), cost_miss=1, cost_alarm=1)

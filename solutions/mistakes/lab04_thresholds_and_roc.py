@@ -4,9 +4,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import seaborn as sns
+from matplotlib.figure import Figure
 
 import solution
-from labkit.authoring.known import mistake, route
+from labkit.authoring.known import accepted, mistake, route
 from labkit.probes import Answer, Array
 
 
@@ -31,6 +33,28 @@ def prevalence(biopsies: pd.DataFrame) -> Any:
 @mistake("baseline_accuracy", "That is the number of right answers. Accuracy is their share of all the rows.")
 def majority_count(biopsies: pd.DataFrame) -> Any:
     return biopsies["diagnosis"].value_counts().max()
+
+
+@mistake("grade_gaps", "These are differences of medians, as in the example. The task asks for means.")
+def median_gaps() -> Any:
+    return solution.biopsies.groupby("diagnosis").median().diff().loc["malignant"]
+
+
+def thickness_histogram(multiple: str) -> Any:
+    ax = Figure().subplots()
+    return sns.histplot(
+        solution.biopsies, x="clump_thickness", hue="diagnosis", discrete=True, multiple=multiple, ax=ax
+    )
+
+
+@accepted("thickness_plot")
+def overlaid_histograms() -> Any:
+    return thickness_histogram("layer")
+
+
+@accepted("thickness_plot")
+def histograms_side_by_side() -> Any:
+    return thickness_histogram("dodge")
 
 
 def malignant_counts(biopsies: pd.DataFrame, feature: str) -> Any:
@@ -105,6 +129,15 @@ def strictly_above(y: Array, scores: Array, threshold: float) -> Any:
 
 
 @mistake(
+    "outcome_counts",
+    "You return the counts in the order TP, TN, FP, FN. This lab's order is TP, FN, FP, TN: first the two kinds of "
+    "malignant biopsy, then the two kinds of benign one.",
+)
+def right_answers_first(y: Array, scores: Array, threshold: float) -> Any:
+    return np.array(solution.outcome_counts(y, scores, threshold))[[0, 3, 2, 1]]
+
+
+@mistake(
     "precision_recall",
     "Precision and recall have changed places. Precision comes first, and is a share of the flagged biopsies; "
     "recall is a share of the malignant ones.",
@@ -140,6 +173,14 @@ def nan_precision(y: Array, scores: Array, threshold: float) -> Any:
 def division_by_zero(y: Array, scores: Array, threshold: float) -> Any:
     tp, fn, fp, _ = map(int, solution.outcome_counts(y, scores, threshold))
     return tp / (tp + fp), tp / (tp + fn)
+
+
+NOT_FLAGGED = "A score equal to the threshold is not flagged in your result. In this lab it is flagged: use `>=`."
+
+
+@mistake("precision_recall", NOT_FLAGGED)
+def shares_strictly_above(y: Array, scores: Array, threshold: float) -> Any:
+    return solution.precision_recall(y, scores, threshold + 1e-12)
 
 
 def curve_at(y: Array, scores: Array, thresholds: Array) -> Any:
@@ -211,13 +252,41 @@ def one_threshold_late(y: Array, scores: Array) -> Any:
 
 @mistake(
     "roc_curve",
-    "You make a point for every biopsy, so tied scores repeat a threshold. No threshold can part biopsies with "
+    "You make a point for every biopsy, so tied scores repeat a threshold. No threshold can separate biopsies with "
     "equal scores: they are flagged together, and give one point.",
 )
 def row_by_row(y: Array, scores: Array) -> Any:
     order = np.argsort(-scores, kind="stable")
     fpr, tpr = (np.append(0, np.cumsum(y[order] == label)) / np.sum(y == label) for label in (0, 1))
     return fpr, tpr, np.append(np.inf, scores[order])
+
+
+@mistake(
+    "roc_plot",
+    "Seaborn averaged the points that share a false positive rate, so your curve does not start at (0, 0). Pass "
+    "`estimator=None`.",
+)
+def averaged_points() -> Any:
+    fpr, tpr, _ = solution.roc_curve(solution.y, solution.models["full"])
+    ax = Figure().subplots()
+    ax.set(xlabel="false positive rate", ylabel="true positive rate")
+    return sns.lineplot(x=fpr, y=tpr, errorbar=None, ax=ax)
+
+
+ROUNDED = (
+    "You treat scores that are very close as tied, perhaps by rounding or with `np.isclose`. Only equal scores "
+    "are tied. Part 3 uses scores that differ by 0.000000001."
+)
+
+
+@mistake("roc_curve", ROUNDED)
+def curve_of_rounded_scores(y: Array, scores: Array) -> Any:
+    return solution.roc_curve(y, scores.round(6))
+
+
+@mistake("ranking_probability", ROUNDED)
+def pairs_of_rounded_scores(y: Array, scores: Array) -> Any:
+    return solution.ranking_probability(y, scores.round(6))
 
 
 @mistake(
@@ -393,6 +462,27 @@ def lowest_of_the_best(y: Array, scores: Array) -> Any:
 
 
 @mistake(
+    "youden_threshold",
+    "You leave out the infinite threshold, where J is 0. When no score does better, it is the highest of the best.",
+)
+def finite_thresholds_only(y: Array, scores: Array) -> Any:
+    fpr, tpr, thresholds = solution.roc_curve(y, scores)
+    return thresholds[1 + np.argmax((tpr - fpr)[1:])]
+
+
+INSIDE_A_TIE = (
+    "You go through tied scores one row at a time, and choose a point in the middle of a tie. No threshold gives "
+    "that point: biopsies with equal scores are flagged together."
+)
+
+
+@mistake("youden_threshold", INSIDE_A_TIE)
+def best_inside_a_tie(y: Array, scores: Array) -> Any:
+    fpr, tpr, thresholds = row_by_row.answer(y, scores)
+    return thresholds[np.argmax(tpr - fpr)]
+
+
+@mistake(
     "mean_cost",
     "The two prices have changed places. A miss is a false negative: a cancer that is not flagged.",
 )
@@ -423,6 +513,11 @@ def one_term_divided(y: Array, scores: Array, threshold: float, cost_miss: float
     return solution.mean_cost(y, scores, threshold, len(y) * cost_miss, cost_alarm)
 
 
+@mistake("mean_cost", NOT_FLAGGED)
+def cost_strictly_above(y: Array, scores: Array, threshold: float, cost_miss: float, cost_alarm: float) -> Any:
+    return solution.mean_cost(y, scores, threshold + 1e-12, cost_miss, cost_alarm)
+
+
 def costs(y: Array, scores: Array, cost_miss: float, cost_alarm: float) -> Any:
     """The candidates, from infinity down, and the mean cost of each."""
     thresholds = solution.roc_curve(y, scores)[2]
@@ -439,15 +534,17 @@ def cheapest_position(y: Array, scores: Array, cost_miss: float, cost_alarm: flo
     return costs(y, scores, cost_miss, cost_alarm)[1].argmin()
 
 
-@mistake("cheapest_threshold", "That is the dearest threshold. Youden's index was to be maximised, but a cost is not.")
-def dearest(y: Array, scores: Array, cost_miss: float, cost_alarm: float) -> Any:
+@mistake(
+    "cheapest_threshold", "That is the most expensive threshold. Youden's index was to be maximised, but a cost is not."
+)
+def most_expensive(y: Array, scores: Array, cost_miss: float, cost_alarm: float) -> Any:
     thresholds, cost = costs(y, scores, cost_miss, cost_alarm)
     return thresholds[cost.argmax()]
 
 
 @mistake(
     "cheapest_threshold",
-    "Your threshold rises when misses get dearer, and it should fall. The two prices have changed places.",
+    "Your threshold rises when a miss costs more, and it should fall. The two prices have changed places.",
 )
 def prices_passed_backwards(y: Array, scores: Array, cost_miss: float, cost_alarm: float) -> Any:
     return solution.cheapest_threshold(y, scores, cost_alarm, cost_miss)
@@ -479,6 +576,12 @@ def lowest_of_the_cheapest(y: Array, scores: Array, cost_miss: float, cost_alarm
 def infinity_not_tried(y: Array, scores: Array, cost_miss: float, cost_alarm: float) -> Any:
     thresholds, cost = costs(y, scores, cost_miss, cost_alarm)
     return thresholds[1 + cost[1:].argmin()]
+
+
+@mistake("cheapest_threshold", INSIDE_A_TIE)
+def cheapest_inside_a_tie(y: Array, scores: Array, cost_miss: float, cost_alarm: float) -> Any:
+    fpr, tpr, thresholds = row_by_row.answer(y, scores)
+    return thresholds[np.argmin(cost_miss * (1 - tpr) * np.sum(y == 1) + cost_alarm * fpr * np.sum(y == 0))]
 
 
 @route("cheapest_threshold", through="roc_curve")

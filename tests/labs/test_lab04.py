@@ -1,5 +1,3 @@
-import re
-
 import numpy as np
 import pytest
 import statsmodels.api as sm
@@ -28,7 +26,8 @@ class TestLab04(LabStandard):
     def test_refit_and_curves_agree_with_the_libraries(self, solution, name):
         s, y, scores = solution, solution.y, solution.models[name]
         A = sm.add_constant(s.inputs[name])
-        assert_allclose(s.refitted[name], sm.Logit(y[s.train], A[s.train]).fit(disp=0).predict(A), atol=1e-6)
+        theirs = sm.Logit(y[s.train], A[s.train]).fit(disp=0).predict(A)
+        assert_allclose(s.fitted_scores(s.inputs[name], y, s.train), theirs, atol=1e-6)
         assert len(np.unique(scores)) == len(np.unique(A, axis=0))
         assert_allclose(s.roc_curve(y, scores), metrics.roc_curve(y, scores, drop_intermediate=False))
         assert_allclose(s.pr_curve(y, scores), [part[-2::-1] for part in metrics.precision_recall_curve(y, scores)[:2]])
@@ -77,20 +76,29 @@ class TestLab04(LabStandard):
         assert np.all(np.diff(thresholds) <= 0) and 3 <= len(set(thresholds)) < len(thresholds)
         assert np.all(np.diff(misses) <= 0) and np.all(np.diff(alarms) >= 0)
         assert alarms[-1] - alarms[1] >= 3 * (misses[1] - misses[-1]) > 0
-        assert 1 < s.odd_price < 2
-        for scores in s.refitted.values():
-            held = s.y_val, scores[s.validation]
-            assert s.youden_threshold(*held) == s.cheapest_threshold(*held, s.odd_price, 1)
+        assert 1 < s.class_ratio < 2
+        held = s.y_val, s.scores_val
+        assert s.youden_threshold(*held) == s.cheapest_threshold(*held, s.class_ratio, 1)
 
-    def test_answer_5_follows_from_the_deals(self, solution):
+    def test_answer_5_follows_from_the_splits(self, solution):
         s = solution
         assert sorted([*s.train, *s.validation, *s.test]) == list(range(683))
-        chosen_on, judged_on, *fixed = s.deals.mean(axis=0)
+        costs = s.splits.groupby(["threshold", "rows"], sort=False)["cost"]
+        chosen_on, judged_on, *fixed = costs.mean()
         assert judged_on > 2 * chosen_on and abs(fixed[0] - fixed[1]) < 0.02
         assert 0.4 < judged_on / fixed[1] < 0.6
-        assert_allclose([judged_on, s.deals[:, 1].std()], [0.10, 0.07], atol=0.005)
-        threshold, validation_cost, test_cost = s.final["cheapest on validation"]
-        assert test_cost < validation_cost and threshold in s.scores_val[s.y_val == 1]
+        assert_allclose([judged_on, costs.std()["chosen", "test"]], [0.10, 0.07], atol=0.005)
+        validation_cost, test_cost, *_ = s.costs_of_split(s.validation, s.test)["cost"]
+        assert test_cost < validation_cost and s.choices[10]["cheapest threshold"] in s.scores_val[s.y_val == 1]
+
+    def test_answer_5_is_right_that_misses_cause_the_variation(self, solution):
+        s, rng, errors = solution, np.random.RandomState(0), []
+        for _ in range(20):
+            choosing, judging = np.split(rng.permutation(s.held_out), 2)
+            chosen = s.cheapest_threshold(s.y[choosing], s.refitted[choosing], 10, 1)
+            errors.append(s.outcome_counts(s.y[judging], s.refitted[judging], chosen)[1:3])
+        misses, alarms = np.std(errors, axis=0)
+        assert 10 * misses > 3 * alarms and s.choices[10]["false alarms"] == 10
 
     def test_stepping_through_ties_costs_one_part_and_is_named(self, lab, checks):
         def roc_curve(y, scores):
@@ -102,7 +110,8 @@ class TestLab04(LabStandard):
         verdict = judge(exercise, key, exercise.observe(roc_curve, key["seed"]), {})
         assert (verdict.points, verdict.mistakes) == (3, ["row_by_row"])
 
-    def test_the_recap_runs(self, lab, namespace, capsys):
-        (snippet,) = re.findall(r"(?s)```python\n(.*?)```", lab.cells[-2].source)
-        exec(snippet, dict(namespace))
-        assert float(capsys.readouterr().out) == pytest.approx(r_values("biopsy")["auc"])
+    def test_the_predictions_hold(self, solution):
+        s, weak = solution, solution.models["weak"]
+        assert s.auc(s.y, 1 - weak) == pytest.approx(1 - s.auc(s.y, weak))
+        assert_allclose(s.precision_recall(s.y, weak, weak.min()), [0.35, 1], atol=0.001)
+        assert s.choices[3]["t*"] == 0.25

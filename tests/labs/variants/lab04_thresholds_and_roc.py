@@ -2,11 +2,14 @@
 
 from collections import Counter
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from scipy import stats
 from sklearn import metrics
 
+import solution
 from labkit.authoring.known import accepted
 
 
@@ -98,3 +101,30 @@ def upwards_from_rates(y, scores, cost_miss, cost_alarm):
         if cost <= lowest:
             best, lowest = t, cost
     return best
+
+
+@accepted("grade_gaps")
+def from_two_selections():
+    grades = solution.biopsies.drop(columns="diagnosis")
+    return (grades[solution.y == 1].mean() - grades[solution.y == 0].mean()).sort_values()
+
+
+@accepted("thickness_plot")
+def as_a_histogram():
+    _, ax = plt.subplots()
+    return sns.histplot(solution.biopsies, x="clump_thickness", hue="diagnosis", discrete=True, multiple="stack", ax=ax)
+
+
+@accepted("thickness_plot")
+def bars_of_a_crosstab():
+    return pd.crosstab(solution.biopsies["clump_thickness"], solution.biopsies["diagnosis"]).plot.bar(ylabel="n")
+
+
+@accepted("roc_plot")
+def with_a_diagonal():
+    fpr, tpr, _ = metrics.roc_curve(solution.y, solution.models["full"], drop_intermediate=False)
+    _, ax = plt.subplots()
+    ax.plot(fpr, tpr, ".-")
+    ax.plot([0, 1], [0, 1], ":")
+    ax.set(xlabel="FPR", ylabel="TPR")
+    return ax
