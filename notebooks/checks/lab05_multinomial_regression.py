@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from labkit.probes import Answer, Array, Cases, Exercise, Random, call
+from labkit.probes import Answer, Array, Case, Cases, Exercise, Random, call
 
 
 def samples(rng: Random, n: int, d: int, k: int) -> dict[str, Array]:
@@ -20,8 +20,52 @@ def parameters(rng: Random, d: int, k: int) -> dict[str, Array]:
     return {"W": values[k:].reshape(d, k), "b": values[:k]}
 
 
+def layout(result: Any) -> str:
+    """Lists, tables and columns earn the points, but later cells compute with flat arrays and matrices."""
+    return f"a NumPy array of shape {result.shape}" if isinstance(result, np.ndarray) else f"a {type(result).__name__}"
+
+
 def problems(rng: Random) -> list[dict[str, Array]]:
     return [parameters(rng, d, k) | samples(rng, n, d, k) for n, d, k in [(4, 2, 3), (13, 3, 4)]]
+
+
+def whole_numbers(rng: Random) -> dict[str, Array]:
+    """Integer arrays, as the docstrings' examples have."""
+    X = rng.permutation([[1, 0], [2, 1], [-1, 1], [0, 2]])
+    return {
+        "W": rng.permutation([[1, 0, 0], [0, -1, 1]]),
+        "b": np.array([0, 1, 0]),
+        "X": X,
+        "y": np.array([0, 0, 1, 2]),
+    }
+
+
+petal_plot = Exercise(
+    "petal_plot",
+    hints=[
+        "Copy the example above. Change the two columns, and the labels that go with them.",
+        "Start with `fig, petal_plot = plt.subplots()`, and give seaborn `ax=petal_plot`.",
+    ],
+)
+
+
+@petal_plot.part("the petals of each species", 0)
+def drawn_petals(answer: Answer, rng: Random) -> Cases:
+    yield Case({}, answer)
+
+
+petal_ranges = Exercise(
+    "petal_ranges",
+    hints=[
+        "Group the flowers by species, and select one column.",
+        "`agg` takes a list of the summaries' names, and makes a column for each.",
+    ],
+)
+
+
+@petal_ranges.part("the range of each species", 0)
+def shortest_and_longest(answer: Answer, rng: Random) -> Cases:
+    yield Case({}, answer)
 
 
 count_overlap = Exercise(
@@ -76,6 +120,11 @@ def absent_label(f: Answer, rng: Random) -> Cases:
     yield call(f, y=rng.permutation([0, 2, 2]), n_classes=4)
 
 
+@one_hot.part("the result is a NumPy array, which later cells need", 0)
+def labels_as_array(f: Answer, rng: Random) -> Cases:
+    yield call(lambda *inputs: layout(f(*inputs)), y=rng.permutation([0, 1, 2, 2]), n_classes=3)
+
+
 softmax = Exercise(
     "softmax",
     hints=[
@@ -105,6 +154,16 @@ def large_rows(f: Answer, rng: Random) -> Cases:
     yield call(f, scores=np.array(rows))
 
 
+@softmax.part("scores in an integer array", 0)
+def integer_rows(f: Answer, rng: Random) -> Cases:
+    yield call(f, scores=rng.permutation(6).reshape(2, 3))
+
+
+@softmax.part("a single row keeps the shape (1, K)", 0)
+def single_row(f: Answer, rng: Random) -> Cases:
+    yield call(lambda scores: {"dimensions": np.ndim(f(scores))}, scores=rng.normal(size=(1, 3)).round(1))
+
+
 cross_entropy = Exercise(
     "cross_entropy",
     hints=[
@@ -117,10 +176,11 @@ cross_entropy = Exercise(
 )
 
 
-@cross_entropy.part("the loss without a penalty", 2)
+# No probability is tiny here, so a small floor under the probabilities costs only the part for large scores.
+@cross_entropy.part("the loss without a penalty", 1.75, rtol=1e-3)
 def plain_loss(f: Answer, rng: Random) -> Cases:
     for problem in problems(rng):
-        yield call(f, **problem, penalty=0.0)
+        yield call(f, **problem | {"W": problem["W"] / 2, "X": problem["X"].clip(-1.5, 1.5)}, penalty=0.0)
 
 
 @cross_entropy.part("what the penalty adds to the loss", 0.5)
@@ -143,6 +203,12 @@ def large_loss(f: Answer, rng: Random) -> Cases:
     yield call(f, W=np.array([[-1.0, 0.0, 1.0]]), b=np.zeros(3), X=X, y=np.array([0, 1, 2]), penalty=0.0)
 
 
+@cross_entropy.part("integer arrays, as in the docstring's example", 0.25, rtol=1e-3)
+def integer_loss(f: Answer, rng: Random) -> Cases:
+    yield call(f, W=np.array([[0, 0, 1]]), b=np.array([0, 0, 0]), X=np.array([[1]]), y=np.array([2]), penalty=0.0)
+    yield call(f, **whole_numbers(rng), penalty=0.0)
+
+
 gradient = Exercise(
     "gradient",
     hints=[
@@ -154,7 +220,7 @@ gradient = Exercise(
 )
 
 
-@gradient.part("dW without a penalty", 1.5)
+@gradient.part("dW without a penalty", 1.25)
 def weights_gradient(f: Answer, rng: Random) -> Cases:
     for problem in problems(rng):
         yield call(lambda *inputs: f(*inputs)[0], **problem, penalty=0.0)
@@ -176,6 +242,29 @@ def penalty_gradient(f: Answer, rng: Random) -> Cases:
         yield call(added, **problem, penalty=penalty)
 
 
+@gradient.part("dW for integer arrays, as in the docstring's example", 0.25)
+def integer_gradient(f: Answer, rng: Random) -> Cases:
+    example = {"W": np.array([[0, 0, 0]]), "b": np.array([0, 0, 0]), "X": np.array([[3]]), "y": np.array([2])}
+    for problem in example, whole_numbers(rng):
+        yield call(lambda *inputs: f(*inputs)[0], **problem, penalty=0.0)
+
+
+@gradient.part("the last class does not occur in y", 0)
+def gradient_with_absent_class(f: Answer, rng: Random) -> Cases:
+    yield call(f, **parameters(rng, 2, 3), **samples(rng, 4, 2, 2), penalty=0.0)
+
+
+@gradient.part("large scores without overflow", 0, atol=1e-4)
+def large_gradient(f: Answer, rng: Random) -> Cases:
+    X = float(rng.randint(3000, 9000)) * np.array([[1], [-1], [2]])
+    yield call(f, W=np.array([[-1.0, 0.0, 1.0]]), b=np.zeros(3), X=X, y=np.array([0, 1, 2]), penalty=0.0)
+
+
+@gradient.part("dW and db are NumPy arrays with the shapes of W and b, which later cells need", 0)
+def gradient_as_arrays(f: Answer, rng: Random) -> Cases:
+    yield call(lambda *inputs: list(map(layout, f(*inputs))), **problems(rng)[0], penalty=0.0)
+
+
 gradient_descent = Exercise(
     "gradient_descent",
     hints=[
@@ -189,7 +278,7 @@ def descend(f: Answer) -> Answer:
     return lambda *inputs: dict(zip(["W", "b"], f(*inputs)))
 
 
-@gradient_descent.part("W and b without a penalty", 1.5)
+@gradient_descent.part("W and b without a penalty", 1.25)
 def plain_descent(f: Answer, rng: Random) -> Cases:
     for n, d, k, steps in (5, 2, 3, 1), (5, 2, 3, 2), (9, 3, 4, 8):
         settings = {"n_classes": k, "penalty": 0.0, "learning_rate": 0.2, "num_iterations": steps}
@@ -199,6 +288,19 @@ def plain_descent(f: Answer, rng: Random) -> Cases:
 @gradient_descent.part("W and b with a penalty", 0.5)
 def penalised_descent(f: Answer, rng: Random) -> Cases:
     yield call(descend(f), **samples(rng, 5, 2, 3), n_classes=3, penalty=0.5, learning_rate=0.2, num_iterations=4)
+
+
+@gradient_descent.part("one row of integers, as in the docstring's example", 0.25)
+def integer_descent(f: Answer, rng: Random) -> Cases:
+    for steps in 1, 3:
+        settings = {"n_classes": 3, "penalty": 0.0, "learning_rate": 1 / steps**2, "num_iterations": steps}
+        yield call(descend(f), X=np.array([[3]]), y=np.array([2]), **settings)
+
+
+@gradient_descent.part("W and b are NumPy arrays with the stated shapes, which later cells need", 0)
+def descent_as_arrays(f: Answer, rng: Random) -> Cases:
+    settings = {"n_classes": 3, "penalty": 0.0, "learning_rate": 0.2, "num_iterations": 1}
+    yield call(lambda *inputs: list(map(layout, f(*inputs))), **samples(rng, 5, 2, 3), **settings)
 
 
 baseline_form = Exercise(
@@ -213,7 +315,7 @@ baseline_form = Exercise(
 
 @baseline_form.part("the coefficients against class 0", 2)
 def against_baseline(f: Answer, rng: Random) -> Cases:
-    for d, k in (1, 3), (3, 5):
+    for d, k in (1, 3), (3, 5), (2, 2):
         yield call(f, **parameters(rng, d, k))
 
 
@@ -233,6 +335,11 @@ def most_probable(f: Answer, rng: Random) -> Cases:
     yield call(f, W=W, b=np.array([0.1, 0.5, 0.3]), X=X)
     W, X = rng.randint(-3, 4, (3, 4)), rng.randint(-3, 4, (12, 3))
     yield call(f, W=1.0 * W, b=1.1 * rng.permutation(4), X=1.0 * X)
+
+
+@predict.part("a single row gives the shape (1,)", 0)
+def single_prediction(f: Answer, rng: Random) -> Cases:
+    yield call(lambda *inputs: {"dimensions": np.ndim(f(*inputs))}, **parameters(rng, 2, 3), X=np.ones((1, 2)))
 
 
 confusion_matrix = Exercise(
@@ -286,13 +393,14 @@ def macro_f1(f: Answer, rng: Random) -> Cases:
         yield call(lambda matrix: list(f(matrix))[2], matrix=unbalanced(rng, k))
 
 
-@macro_scores.part("a class that is never predicted", 0.5)
+@macro_scores.part("a class that is never predicted, or never occurs", 0.5)
 def never_predicted(f: Answer, rng: Random) -> Cases:
     def scores(matrix: Array) -> dict[str, Any]:
-        precision, _, f1 = f(matrix)
-        return {"precision": precision, "F1 is a number": bool(np.isfinite(f1))}
+        precision, recall, f1 = f(matrix)
+        return {"precision": precision, "recall": recall, "F1 is a number": bool(np.isfinite(f1))}
 
     yield call(scores, matrix=unbalanced(rng, 3) * [1, 0, 1])
+    yield call(scores, matrix=unbalanced(rng, 3) * [[1], [0], [1]])
 
 
 cv_loss = Exercise(
@@ -328,3 +436,17 @@ def unequal_folds(f: Answer, rng: Random) -> Cases:
     y, folds = rows % 3, np.minimum(rows // 3, 1)
     X = (y * (2 - folds) + rng.uniform(-0.2, 0.2, 9)).round(1)[:, None]
     yield call(f, fit=shrunken_class_means, X=X, y=y, folds=folds, penalty=1.0)
+
+
+loss_plot = Exercise(
+    "loss_plot",
+    hints=[
+        "`search[[first, second]]` selects two columns. The plot of the three probabilities shows how to draw a table.",
+        "The penalty is the index of `search`. After drawing, set the scale and the labels with `loss_plot.set`.",
+    ],
+)
+
+
+@loss_plot.part("the two losses", 0)
+def drawn_losses(answer: Answer, rng: Random) -> Cases:
+    yield Case({}, answer)

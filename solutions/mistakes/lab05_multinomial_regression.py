@@ -189,6 +189,16 @@ def shifted_by_mean(scores: Array) -> Array:
     return unshifted.answer(scores - scores.mean(axis=1, keepdims=True))
 
 
+@mistake(
+    "softmax",
+    "For integer scores, your probabilities are cut down to whole numbers. An array made by `zeros_like` or `copy` "
+    "keeps the integer type: give it `dtype=float`.",
+    carry=False,
+)
+def integer_probabilities(scores: Array) -> Array:
+    return solution.softmax(scores).astype(scores.dtype)
+
+
 @route("cross_entropy", through="softmax")
 def loss_from_probabilities(softmax: Answer) -> Answer:
     def loss(W: Array, b: Array, X: Array, y: Array, penalty: float) -> Any:
@@ -311,8 +321,8 @@ def log_of_zero(W: Array, b: Array, X: Array, y: Array, penalty: float) -> Any:
 
 @mistake(
     "cross_entropy",
-    "A floor under the probabilities keeps the loss finite, but caps it: a score that is wrong by 5,000 costs no "
-    "more than one that is wrong by 1,000. Work from the scores, and no floor is needed.",
+    "Adding a small number to the probabilities, or clipping them, keeps the loss finite but caps it: a score that "
+    "is wrong by 5,000 costs no more than one that is wrong by 1,000. Work from the scores, and you need neither.",
 )
 def floored_probabilities(W: Array, b: Array, X: Array, y: Array, penalty: float) -> Any:
     return loss_from_probabilities.answer(lambda s: np.maximum(solution.softmax(s), 1e-15))(W, b, X, y, penalty)
@@ -400,6 +410,25 @@ def averaged_pull(W: Array, b: Array, X: Array, y: Array, penalty: float) -> Any
 def pull_on_biases(W: Array, b: Array, X: Array, y: Array, penalty: float) -> Any:
     dW, db = solution.gradient(W, b, X, y, penalty)
     return dW, db + penalty * b
+
+
+@mistake(
+    "gradient",
+    "For an integer `W`, your `dW` is cut down to whole numbers. `np.zeros_like(W)` keeps the integer type, and "
+    "`np.zeros(W.shape)` does not.",
+)
+def integer_slopes(W: Array, b: Array, X: Array, y: Array, penalty: float) -> Any:
+    dW, db = solution.gradient(W, b, X, y, penalty)
+    return dW.astype(W.dtype), db
+
+
+@mistake(
+    "gradient",
+    "For large scores your gradient is nan, because an exponential overflows. Take P from a `softmax` that shifts "
+    "each row.",
+)
+def overflowing_gradient(W: Array, b: Array, X: Array, y: Array, penalty: float) -> Any:
+    return from_slopes(unshifted.answer(X @ W + b) - solution.one_hot(y, len(b)), W, X, penalty)
 
 
 @mistake("gradient_descent", "You add the gradient, which climbs the loss. Descent steps against it.")
@@ -518,6 +547,15 @@ def counted_once(y_true: Array, y_pred: Array, n_classes: int) -> Array:
 )
 def present_classes_only(y_true: Array, y_pred: Array, n_classes: int) -> Array:
     return pd.crosstab(y_true, y_pred)
+
+
+@mistake(
+    "macro_scores",
+    "A class that never occurs gives 0 / 0 in its recall, and the nan spreads to the average. Count that score as 0.",
+)
+def recall_divides_by_zero(matrix: Array) -> Any:
+    precision, _, f1 = solution.macro_scores(matrix)
+    return precision, each_class(matrix)[1].mean(), f1
 
 
 def each_class(matrix: Array) -> Array:

@@ -10,7 +10,7 @@ from labkit.checking.keys import load_key
 
 
 def library_model(n, penalty):
-    return linear_model.LogisticRegression(C=1 / (n * penalty), solver="newton-cholesky", tol=1e-10)
+    return linear_model.LogisticRegression(alpha=n * penalty, solver="newton-cholesky", tol=1e-10)
 
 
 class TestLab05(LabStandard):
@@ -23,8 +23,8 @@ class TestLab05(LabStandard):
         X, y, theta = solution.X, solution.y, 0.3 * rng.normal(size=15)
         W, b = solution.unpack(theta)
         assert_allclose(solution.cross_entropy(W, b, X, y, 0), metrics.log_loss(y, special.softmax(X @ W + b, axis=1)))
-        loss, slope = solution.objective(X, y, 0.3)
-        assert_allclose(slope(theta), optimize.approx_fprime(theta, loss), atol=1e-6)
+        differences = optimize.approx_fprime(theta, solution.loss, 1e-8, X, y, 0.3)
+        assert_allclose(solution.slope(theta, X, y, 0.3), differences, atol=1e-6)
 
     def test_both_fits_agree_with_scikit_learn(self, solution):
         X, y = solution.centred, solution.y
@@ -94,7 +94,7 @@ class TestLab05(LabStandard):
         intercept, slope = virginica - versicolor
         assert_allclose([np.exp(versicolor[1] / 10), -intercept / slope], [1.6, 6.2], atol=0.05)
         assert_allclose([intercept, slope], [-12.68, 2.03], atol=0.005)
-        assert solution.lengths[solution.curves[:, 1].argmax()] == pytest.approx(5.8, abs=0.05)
+        assert solution.curves["versicolor"].idxmax() == pytest.approx(5.8, abs=0.05)
 
     def test_answers_2_and_3_read_the_errors(self, solution):
         matrix = solution.sepal_matrix
@@ -108,10 +108,30 @@ class TestLab05(LabStandard):
         training, validated, accuracy = (solution.search[column] for column in solution.search)
         assert solution.best == 0.001 and training.is_monotonic_increasing and accuracy.iloc[0] == 1
         assert validated[:0.001].is_monotonic_decreasing and validated[0.001:].is_monotonic_increasing
-        assert np.all(np.diff([np.abs(W).max() for W, _ in solution.petal_fits.values()]) < 0)
+        assert np.all(np.diff([np.abs(W).max() for W, _ in solution.fits.values()]) < 0)
         assert 0.85 * np.log(3) < training[10] < validated[10] < np.log(3)
         assert round(105 * (accuracy[0.001] - accuracy[0.1])) == 1 and validated[0.1] > 4 * validated[0.001]
-        assert np.sum(solution.final == solution.y[solution.test]) > np.trace(solution.sepal_matrix)
+        assert solution.right > np.trace(solution.sepal_matrix) == 39
+
+    def test_question_4_quotes_the_two_worst_flowers(self, solution):
+        X, y, chances = solution.X[solution.train], solution.y[solution.train], []
+        for held in (solution.folds == fold for fold in range(5)):
+            W, b = solution.fit(X[~held], y[~held], 0.00001)
+            chances.extend(solution.softmax(X[held] @ W + b)[np.arange(21), y[held]])
+        assert_allclose(sorted(chances)[:2], [0.00016, 0.0013], rtol=0.04)
+        costs = -np.log(sorted(chances))
+        assert_allclose([costs[:2].sum() / costs.sum(), costs[2:].mean()], [0.65, 0.08], atol=0.005)
+
+    @pytest.mark.parametrize("floor", [lambda p: p + 1e-5, lambda p: p + 1e-7, lambda p: p.clip(1e-12, 1 - 1e-12)])
+    def test_a_floor_under_the_probabilities_costs_one_part_and_is_named(self, lab, checks, floor):
+        def cross_entropy(W, b, X, y, penalty):
+            p = special.softmax(X @ W + b, axis=1)[np.arange(len(y)), y]
+            return -np.log(floor(p)).sum() / len(y) + penalty / 2 * np.sum(W**2)
+
+        exercise = checks.exercises["cross_entropy"]
+        for key in map(load_key, [lab.public_key, lab.secret_key]):
+            verdict = judge(exercise, key, exercise.observe(cross_entropy, key["seed"]), {})
+            assert (verdict.points, verdict.mistakes) == (2.5, ["floored_probabilities"])
 
     def test_a_textbook_softmax_loses_only_the_overflow_part(self, lab, checks):
         def softmax(scores):

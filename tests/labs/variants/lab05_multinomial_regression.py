@@ -2,10 +2,13 @@
 
 import math
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from scipy import special
 
+import solution
 from labkit.authoring.known import accepted
 
 
@@ -98,3 +101,38 @@ def costs_grouped_by_fold(fit, X, y, folds, penalty):
     models = [fit(X[folds != k], y[folds != k], penalty) for k in range(max(folds) + 1)]
     costs = [-special.log_softmax(x @ models[k][0] + models[k][1])[label] for x, label, k in zip(X, y, folds)]
     return pd.Series(costs).groupby(folds).mean().mean()
+
+
+@accepted("petal_plot")
+def with_numbered_classes():
+    _, ax = plt.subplots()
+    return sns.scatterplot(solution.flowers, x="petal_length", y="petal_width", hue=solution.y, ax=ax)
+
+
+@accepted("petal_plot")
+def species_by_species():
+    _, ax = plt.subplots()
+    for _, rows in solution.flowers.groupby("species"):
+        ax.scatter(rows["petal_length"], rows["petal_width"])
+    ax.set(xlabel="length", ylabel="width")
+    return ax
+
+
+@accepted("petal_ranges")
+def from_describe():
+    return solution.flowers.groupby("species")["petal_length"].describe()[["max", "min"]].reset_index()
+
+
+@accepted("loss_plot")
+def from_a_long_table():
+    long = solution.search.drop(columns="training accuracy").reset_index().melt("penalty")
+    _, ax = plt.subplots()
+    sns.lineplot(long, x="penalty", y="value", hue="variable", marker="o", ax=ax)
+    ax.axhline(np.log(3))
+    ax.set_xscale("log")
+    return ax
+
+
+@accepted("loss_plot")
+def drawn_by_pandas():
+    return solution.search.plot(y=["cross-validated loss", "training loss"], logx=True, ylabel="loss")
