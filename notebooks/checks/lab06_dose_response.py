@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from labkit.probes import Answer, Array, Cases, Exercise, Random, call
+from labkit.probes import Answer, Array, Case, Cases, Exercise, Random, call
 
 
 def counts(rng: Random, n: int) -> dict[str, Array]:
@@ -24,6 +24,11 @@ def line(rng: Random) -> dict[str, Array]:
     beta = np.array([-rng.randint(41, 60), rng.randint(15, 35)]) / 10
     shared = -rng.randint(11, 19) / 100
     return {"beta": beta, "covariance": np.array([[rng.randint(5, 10) / 10, shared], [shared, 0.1]])}
+
+
+def example_line() -> dict[str, Array]:
+    """The line of the docstrings' examples, whose coefficients are integers."""
+    return {"beta": np.array([-4, 2]), "covariance": np.array([[1, -0.25], [-0.25, 0.25]])}
 
 
 def item(f: Answer, index: int) -> Answer:
@@ -63,6 +68,20 @@ def mixture(f: Answer, rng: Random) -> Cases:
         yield call(columns(f), groups=made_up_groups(rng, n), name="mixture")
 
 
+working_doses = Exercise(
+    "working_doses",
+    hints=[
+        "First keep the rows of `trials` whose share is high enough. Then group them, as in the example.",
+        "The example takes the highest dose of each series. Which summary do you need?",
+    ],
+)
+
+
+@working_doses.part("the lowest working dose of each series", 0)
+def lowest_doses(answer: Answer, rng: Random) -> Cases:
+    yield Case({}, answer)
+
+
 empirical_logit = Exercise(
     "empirical_logit",
     hints=[
@@ -78,6 +97,20 @@ def logits(f: Answer, rng: Random) -> Cases:
     yield call(f, **counts(rng, 6))
 
 
+logit_plot = Exercise(
+    "logit_plot",
+    hints=[
+        "Call your `empirical_logit` on the columns `r` and `m` of `trials`. `.to_numpy()` makes a column an array.",
+        "Start with `fig, logit_plot = plt.subplots()`. Give seaborn your logits as `y`, and `ax=logit_plot`.",
+    ],
+)
+
+
+@logit_plot.part("the empirical logits of each series", 0)
+def drawn_logits(answer: Answer, rng: Random) -> Cases:
+    yield Case({}, answer)
+
+
 deviance = Exercise(
     "deviance",
     hints=[
@@ -87,15 +120,26 @@ deviance = Exercise(
 )
 
 
-@deviance.part("groups in which some mice respond", 1.5)
+# These two tolerances allow for a small number inside the logarithms. The last part names that habit.
+@deviance.part("groups in which some mice respond", 1.5, rtol=1e-3, atol=5e-3)
 def ordinary_groups(f: Answer, rng: Random) -> Cases:
     for n in 2, 6:
         yield call(f, **predictions(rng, n))
 
 
-@deviance.part("groups in which none or all respond", 0.5, rtol=1e-5)
+@deviance.part("groups in which none or all respond", 0.5, rtol=1e-3)
 def extreme_groups(f: Answer, rng: Random) -> Cases:
     yield call(f, **predictions(rng, 3) | {"responders": np.array([0, 3, 10]), "mice": np.array([10, 10, 10])})
+
+
+def size_of_deviance(value: float) -> dict[str, Any]:
+    """With any usual floor under the probabilities, the deviance of the case below is under 1,000."""
+    return {"deviance": "below 1,000" if value < 1000 else value}
+
+
+@deviance.part("a tiny probability", 0, rtol=1e-3, measure=size_of_deviance)
+def tiny_probability(f: Answer, rng: Random) -> Cases:
+    yield call(f, responders=np.array([rng.randint(3, 7), 5]), mice=np.array([10, 10]), p=np.array([1e-100, 0.5]))
 
 
 fit_binomial = Exercise(
@@ -118,7 +162,7 @@ def experiments(rng: Random) -> list[dict[str, Array]]:
     return [small, large]
 
 
-@fit_binomial.part("beta", 1.75, rtol=1e-4, atol=1e-5)
+@fit_binomial.part("beta", 1.5, rtol=1e-4, atol=1e-5)
 def coefficients(f: Answer, rng: Random) -> Cases:
     for experiment in experiments(rng):
         yield call(item(f, 0), **experiment)
@@ -136,6 +180,17 @@ def falling_line(f: Answer, rng: Random) -> Cases:
     yield call(item(f, 0), X=np.array([[1.0, 0], [1, 1], [1, 2]]), responders=responders, mice=np.full(3, 20))
 
 
+@fit_binomial.part("beta for an integer X, as in the docstring's example", 0.25, rtol=1e-4, atol=1e-5)
+def integer_design(f: Answer, rng: Random) -> Cases:
+    yield call(item(f, 0), X=np.array([[1, 0], [1, 1]]), responders=np.array([5, 8]), mice=np.array([10, 10]))
+    yield call(item(f, 0), X=np.array([[1, 0], [1, 1], [1, 3]]), **counts(rng, 3))
+
+
+@fit_binomial.part("beta has the flat shape (d,), which later cells need", 0)
+def flat_coefficients(f: Answer, rng: Random) -> Cases:
+    yield call(lambda *inputs: f"shape {np.shape(item(f, 0)(*inputs))}", **experiments(rng)[0])
+
+
 delta_method = Exercise(
     "delta_method",
     hints=[
@@ -150,6 +205,7 @@ def propagated(f: Answer, rng: Random) -> Cases:
     yield call(f, gradient=np.array([1.0, rng.randint(2, 6)]), covariance=np.array([[9.0, -1.0], [-1.0, 2.0]]))
     root = rng.normal(size=(3, 5)).round(1)
     yield call(f, gradient=rng.uniform(0.5, 2, 3).round(1) * [1, -1, 1], covariance=root @ root.T)
+    yield call(f, gradient=np.array([1, 2]), covariance=np.array([[4, -1], [-1, 1]]))
 
 
 effective_dose = Exercise(
@@ -169,7 +225,7 @@ def median_dose(f: Answer, rng: Random) -> Cases:
         yield call(item(f, 0), **line(rng), level=0.5)
 
 
-@effective_dose.part("the ED50's standard error", 1.25, rtol=1e-4)
+@effective_dose.part("the ED50's standard error", 1, rtol=1e-4)
 def median_dose_error(f: Answer, rng: Random) -> Cases:
     for _ in range(2):
         yield call(item(f, 1), **line(rng), level=0.5)
@@ -185,6 +241,11 @@ def other_doses(f: Answer, rng: Random) -> Cases:
 def other_errors(f: Answer, rng: Random) -> Cases:
     for level in 0.9, rng.randint(15, 40) / 100:
         yield call(item(f, 1), **line(rng), level=level)
+
+
+@effective_dose.part("the standard error for an integer beta, as in the docstring's example", 0.25, rtol=1e-4)
+def integer_line_error(f: Answer, rng: Random) -> Cases:
+    yield call(item(f, 1), **example_line(), level=0.5)
 
 
 wald_test = Exercise(
@@ -254,10 +315,15 @@ def index(f: Answer, rng: Random) -> Cases:
         yield call(item(f, 0), **three_doses(rng))
 
 
-@combination_index.part("its standard error", 1.5, rtol=1e-4)
+@combination_index.part("its standard error", 1.25, rtol=1e-4)
 def index_error(f: Answer, rng: Random) -> Cases:
     for _ in range(2):
         yield call(item(f, 1), **three_doses(rng))
+
+
+@combination_index.part("the standard error for integer ED50s, as in the docstring's example", 0.25, rtol=1e-4)
+def integer_index_error(f: Answer, rng: Random) -> Cases:
+    yield call(item(f, 1), ed50s=np.array([4, 4, 1]), errors=np.array([1.6, 3.2, 0.4]))
 
 
 pearson_residuals = Exercise(
@@ -273,6 +339,20 @@ pearson_residuals = Exercise(
 def standardised_misses(f: Answer, rng: Random) -> Cases:
     for n in 2, 6:
         yield call(f, **predictions(rng, n))
+
+
+residual_plot = Exercise(
+    "residual_plot",
+    hints=[
+        "`sns.scatterplot` takes a table and the names of two columns, just as `sns.lineplot` does.",
+        "Start with `fig, residual_plot = plt.subplots()`, and give seaborn `ax=residual_plot`.",
+    ],
+)
+
+
+@residual_plot.part("the residual of each group", 0)
+def drawn_residuals(answer: Answer, rng: Random) -> Cases:
+    yield Case({}, answer)
 
 
 dispersion_test = Exercise(
@@ -323,7 +403,12 @@ def dose_in_milligrams(f: Answer, rng: Random) -> Cases:
         yield call(item(f, 0), **line(rng))
 
 
-@ed50_from_log_dose.part("its standard error in mg/kg", 0.75, rtol=1e-4)
+@ed50_from_log_dose.part("its standard error in mg/kg", 0.5, rtol=1e-4)
 def error_in_milligrams(f: Answer, rng: Random) -> Cases:
     for _ in range(2):
         yield call(item(f, 1), **line(rng))
+
+
+@ed50_from_log_dose.part("the standard error for an integer beta, as in the docstring's example", 0.25, rtol=1e-4)
+def integer_log_line_error(f: Answer, rng: Random) -> Cases:
+    yield call(item(f, 1), **example_line())

@@ -65,6 +65,16 @@ def sorted_by_dose(groups: pd.DataFrame, name: str) -> Any:
     return solution.select_series(groups.sort_values(["morphine", "delta9"]), name)
 
 
+@mistake("working_doses", "These are the highest doses that work, as in the example. You need the lowest.")
+def highest_doses() -> Any:
+    return solution.trials.query("share >= 0.5").groupby("series")["dose"].max()
+
+
+@mistake("working_doses", "Every series starts at a dose of 0. Keep only the rows in which half the mice responded.")
+def all_rows_kept() -> Any:
+    return solution.trials.groupby("series")["dose"].min()
+
+
 @mistake(
     "empirical_logit",
     "The halves are missing, so a group in which none or all respond gets an infinite logit and drops off the plot.",
@@ -157,6 +167,15 @@ def zero_log_zero(responders: Array, mice: Array, p: Array) -> Any:
 def extreme_groups_skipped(responders: Array, mice: Array, p: Array) -> Any:
     keep = responders % mice > 0
     return solution.deviance(responders[keep], mice[keep], p[keep])
+
+
+@mistake(
+    "deviance",
+    "Adding a small number to `p`, or clipping it, caps the deviance: a very wrong prediction costs too little. "
+    "`p` is never 0 here, and `xlogy` handles the observed counts of 0, so you need neither.",
+)
+def floored_probabilities(responders: Array, mice: Array, p: Array) -> Any:
+    return solution.deviance(responders, mice, np.maximum(p, 1e-15))
 
 
 def inverse_information(X: Array, weights: Array) -> Array:

@@ -4,7 +4,7 @@ import statsmodels.api as sm
 from lab_standard import LabStandard, r_values
 from numpy.testing import assert_allclose
 from scipy import optimize, stats
-from scipy.special import expit
+from scipy.special import expit, xlogy
 
 from labkit.checking.judging import judge
 from labkit.checking.keys import load_key
@@ -21,9 +21,9 @@ class TestLab06(LabStandard):
     @pytest.mark.parametrize("model", ["additive", "interaction"])
     def test_joint_fits_agree_with_r(self, solution, model):
         ours, r = getattr(solution, model), r_values("tail_flick")[model]
-        assert_allclose(ours["beta"], list(r["coef"].values()), rtol=1e-6)
-        assert_allclose(np.sqrt(np.diag(ours["V"])), list(r["se"].values()), rtol=1e-6)
-        assert_allclose(ours["D"], r["deviance"], rtol=1e-8)
+        assert_allclose(ours.beta, list(r["coef"].values()), rtol=1e-6)
+        assert_allclose(np.sqrt(np.diag(ours.V)), list(r["se"].values()), rtol=1e-6)
+        assert_allclose(ours.D, r["deviance"], rtol=1e-8)
 
     def test_effective_doses_and_the_likelihood_ratio_agree_with_r(self, solution):
         r = r_values("tail_flick")
@@ -37,12 +37,13 @@ class TestLab06(LabStandard):
         assert_allclose([s.z, s.p_wald], [theirs.tvalues[3], theirs.pvalues[3]], rtol=1e-6)
         assert_allclose(s.residuals, theirs.resid_pearson, atol=1e-6)
         assert_allclose(s.phi, theirs.pearson_chi2 / theirs.df_resid, rtol=1e-6)
-        for k in 0, 13, 26:
+        for k in 0, 6, 13:
             held = library_fit([s.morphine, s.delta9], s.responders, s.mice, offset=s.held[k] * s.morphine * s.delta9)
-            assert_allclose(s.profile[k], held.deviance - theirs.deviance, atol=1e-6)
+            assert_allclose(s.refits[k].fun, held.deviance, atol=1e-6)
 
     def test_log_dose_fits_agree_with_statsmodels(self, solution):
-        for (dose, responders, mice), ours in zip(solution.treated.values(), solution.ed50_log):
+        for table, ours in zip(solution.treated, solution.ed50_log):
+            dose, responders, mice = table.to_numpy().T
             theirs = library_fit([np.log(dose)], responders, mice)
             slopes = optimize.approx_fprime(theirs.params, lambda b: np.exp(-b[0] / b[1]))
             assert_allclose(theirs.predict([[1, np.log(ours[0])]]), 0.5, rtol=1e-6)
@@ -51,7 +52,7 @@ class TestLab06(LabStandard):
     def test_headline_figures(self, solution):
         s = solution
         assert_allclose([s.p_wald, s.p_ratio, s.p_dispersed], [0.055, 0.036, 0.145], atol=5e-4)
-        assert_allclose([s.index, s.index_error, s.pearson], [0.74, 0.09, 29.93], atol=5e-3)
+        assert_allclose([s.C, s.se, s.pearson], [0.74, 0.09, 29.93], atol=5e-3)
 
     def test_worked_examples(self, solution):
         s, a = solution, np.array
@@ -62,6 +63,7 @@ class TestLab06(LabStandard):
         examples = [
             (s.empirical_logit(a([0, 5, 10]), 10), [-3.045, 0, 3.045]),
             (s.deviance(a([5, 0]), a([10, 10]), a([0.5, 0.5])), 20 * np.log(2)),
+            (s.deviance(a([4]), a([10]), a([0.7])) / 2, 1.9204),
             (beta, [0, 1.386]),
             (V, [[0.4, -0.4], [-0.4, 1.025]]),
             (s.delta_method(a([1, 2]), a([[4, -1], [-1, 1]])), 2),
@@ -79,44 +81,58 @@ class TestLab06(LabStandard):
     def test_answer_1_reads_the_effective_doses(self, solution):
         (morphine, first), (delta9, second), _ = solution.ed50
         assert_allclose([morphine - delta9, np.hypot(first, second)], [0.77, 0.57], atol=0.005)
-        for method in "delta method", "simulation":
-            assert_allclose(solution.intervals[method], [3.6, 5.1], atol=0.05)
+        assert_allclose([morphine - 1.96 * first, morphine + 1.96 * first], [3.6, 5.1], atol=0.05)
+        assert np.std(-solution.intercepts / solution.slopes) == pytest.approx(first, rel=0.15)
         assert np.all(solution.ed90[:, 1] > solution.ed50[:, 1])
+
+    def test_the_predictions_hold(self, solution):
+        dose, responders, mice = solution.tables[0].to_numpy().T
+        line, larger = solution.lines["morphine"], solution.fit([dose], 4 * responders, 4 * mice)
+        assert_allclose(np.sqrt(larger.V.diagonal()), np.sqrt(line.V.diagonal()) / 2)
+        assert line.V[0, 1] < 0
 
     def test_answer_2_reads_the_profile(self, solution):
         s = solution
+        profile = np.array([refit.fun for refit in s.refits]) - s.interaction.D
+        parabola = ((s.held - s.estimates[3]) / s.standard_errors[3]) ** 2
         at_zero = np.abs(s.held).argmin()
-        assert_allclose([s.parabola[at_zero], s.profile[at_zero]], [s.z**2, s.G], atol=1e-6)
-        assert s.z**2 < stats.chi2.isf(0.05, 1) < s.G and s.profile[-1] < s.parabola[-1]
+        assert_allclose([parabola[at_zero], profile[at_zero]], [s.z**2, s.G], atol=1e-6)
+        assert s.z**2 < stats.chi2.isf(0.05, 1) < s.G and profile[-1] < parabola[-1]
 
     def test_answer_3_reads_the_misfit(self, solution):
         s = solution
-        assert s.high < 1 < s.widened["to"] and round(s.phi, 1) == 1.9
-        squares = [s.pearson_residuals(*s.series[name][1:], s.lines[name]["p"]) ** 2 for name in s.names]
-        assert round(s.widened["dispersion"], 1) == 2.9
-        assert squares[1][s.series["delta9"][0] == 8].item() > np.concatenate(squares).sum() / 2
-        worst = s.checked.loc[s.checked["residual"].abs().nlargest(2).index]
-        assert all(worst["responders"] == 9) and all(worst["expected"] > 9.8)
-        for rows in s.rows.values():
-            misses = s.residuals[rows]
-            assert max(misses[:2]) < 0 and misses.max() > 0.9 and misses[misses.argmax() :].min() < -1.9
+        widened = s.index_summary(s.ed50, s.lines.values(), s.tables)
+        assert s.binomial["to"] < 1 < widened["to"]
+        assert_allclose([s.phi, widened["dispersion"]], [1.9, 2.9], atol=0.05)
+        worst = s.checked.query("abs(residual) > 2")
+        assert list(worst["responders"]) == [9, 9] and all(worst["fitted"] > 0.98)
+        low, middle, high = s.checked.groupby(np.digitize(s.checked["fitted"], [0.25, 0.9]))["residual"].mean()
+        assert low < -0.5 and middle > 0.5 and high < -1
 
     def test_answer_4_reads_the_two_scales(self, solution):
         s = solution
-        assert all(s.deviances["log dose"] < s.deviances["dose"]) and round(s.deviances["log dose"].sum()) == 12
-        above = s.deviances.sum() - s.totals.min()
-        assert above["dose"] > 10 and above["log dose"] == pytest.approx(3.84, abs=0.15)
-        allowed = s.powers[s.totals < s.totals.min() + 3.84]
-        assert allowed.min() < -2 and allowed.max() < 0.1
-        for name, (dose, *_) in s.treated.items():
-            logged, plain = s.scales["log dose"][name], s.scales["dose"][name]
-            assert logged["p"][-1] < plain["p"][-1]
-            assert expit(logged["beta"] @ [1, np.log(dose[0] / 10)]) < 0.001
+        assert_allclose([s.limit, s.totals[0], s.totals[1]], [11.78, 11.85, 23.19], atol=0.005)
+        allowed = s.totals.index[s.totals < s.limit]
+        assert allowed.min() < -2 and allowed.max() < 0
+        for table, logged, plain in zip(s.treated, s.log_fits, s.plain_fits):
+            assert logged.D < plain.D and logged.p[-1] < plain.p[-1]
+            assert expit(logged.beta @ [1, np.log(table["dose"].min() / 10)]) < 0.001
         assert_allclose(s.ed50_log[:, 0] / s.ed50_plain[:, 0], 0.9, atol=0.03)
-        plain, logged = s.comparison.values()
+        plain, logged = s.comparison["dose"], s.comparison["log dose"]
         assert_allclose([plain["index"], logged["index"]], 0.75, atol=0.015)
         assert plain["dispersion"] > 2.5 and abs(logged["dispersion"] - 1) < 0.15
         assert 0.95 < logged["to"] < 1 < plain["to"]
+
+    @pytest.mark.parametrize("floor", [lambda p: p + 1e-5, lambda p: p + 1e-7, lambda p: p.clip(1e-12, 1 - 1e-12)])
+    def test_a_floor_under_the_probabilities_is_named_and_costs_nothing(self, lab, checks, floor):
+        def deviance(responders, mice, p):
+            counts, chances = np.array([responders, mice - responders]), np.array([p, 1 - p])
+            return 2 * np.sum(xlogy(counts, counts / mice) - counts * np.log(floor(chances)))
+
+        exercise = checks.exercises["deviance"]
+        for key in map(load_key, [lab.public_key, lab.secret_key]):
+            verdict = judge(exercise, key, exercise.observe(deviance, key["seed"]), {})
+            assert verdict.points == 2 and "small number" in verdict.message
 
     def test_a_slip_in_the_delta_method_costs_once(self, lab, checks, namespace, monkeypatch):
         monkeypatch.setitem(namespace, "delta_method", lambda g, V: np.dot(g, np.dot(V, g)))

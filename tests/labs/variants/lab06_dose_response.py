@@ -2,11 +2,14 @@
 
 import math
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from scipy import optimize, stats
 from scipy.special import expit, logit
 
+import solution
 from labkit.authoring.known import accepted
 
 
@@ -27,7 +30,7 @@ def from_two_likelihoods(responders, mice, p):
 
 
 @accepted("deviance")
-def with_a_floor(responders, mice, p):
+def with_a_floor_under_the_counts(responders, mice, p):
     total = 0
     for r, m, chance in zip(responders, mice, p):
         total += r * math.log((r + 1e-9) / (m * chance)) + (m - r) * math.log((m - r + 1e-9) / (m - m * chance))
@@ -99,3 +102,25 @@ def in_one_step(beta, covariance):
     dose = math.exp(-beta[0] / beta[1])
     slopes = dose * np.array([-1 / beta[1], beta[0] / beta[1] ** 2])
     return dose, np.linalg.norm(slopes @ np.linalg.cholesky(covariance))
+
+
+@accepted("working_doses")
+def first_working_row():
+    working = solution.trials[2 * solution.trials["r"] >= solution.trials["m"]]
+    return working.sort_values("dose").drop_duplicates("series").set_index("series")["dose"]
+
+
+@accepted("logit_plot")
+def from_a_new_column():
+    table = solution.trials.assign(logit=lambda t: solution.empirical_logit(t["r"], t["m"]))
+    _, ax = plt.subplots()
+    return sns.lineplot(table, x="dose", y="logit", hue="series", ax=ax)
+
+
+@accepted("residual_plot")
+def with_guides_and_colours():
+    _, ax = plt.subplots()
+    sns.scatterplot(solution.checked, x="fitted", y="residual", hue="morphine", ax=ax)
+    ax.axhline(0)
+    ax.axhspan(-2, 2, alpha=0.1)
+    return ax
