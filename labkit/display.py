@@ -1,13 +1,20 @@
 """Verdicts as the student reads them: plain text, and HTML that suits light and dark themes."""
 
 import html
+import io
 import re
 from collections.abc import Iterable, Mapping
+from typing import Any
 
+import numpy as np
+
+from labkit.checking.keys import Trial
+from labkit.checking.values import in_words, same
 from labkit.checking.verdict import Verdict
-from labkit.probes import Exercise
+from labkit.probes import Exercise, attempt
 
 GREEN, AMBER, RED, GREY, BLUE = "#009e73", "#e69f00", "#d55e00", "#888888", "#0072b2"
+PRE = "margin:.5em 0 0;background:none;white-space:pre-wrap;word-break:normal;overflow-wrap:normal;overflow-x:auto"
 LOOKS = {
     "correct": ("✓", GREEN),
     "well formed": ("✓", BLUE),
@@ -23,25 +30,51 @@ def inline_html(text: str) -> str:
     return re.sub(r"`([^`]+)`", r"<code>\1</code>", html.escape(text)).replace("\n", "<br>")
 
 
-def box(colour: str, title: str, message: str = "", verbatim: str = "") -> None:
+def publish(bundle: dict[str, Any], **options: Any) -> None:
     from IPython.display import display
 
+    display(bundle, raw=True, **options)
+
+
+def box(colour: str, title: str, message: str = "", verbatim: str = "") -> None:
     body = f"<b>{inline_html(title)}</b>"
     if message:
         body += f"<br>{inline_html(message)}"
     if verbatim:
-        body += f'<pre style="margin:.5em 0 0;background:none;white-space:pre-wrap">{html.escape(verbatim)}</pre>'
+        body += f'<pre style="{PRE}">{html.escape(verbatim)}</pre>'
     style = f"border-left:4px solid {colour};background:{colour}18;padding:.5em .8em;line-height:1.5"
     text = "\n".join(filter(None, [title, message, verbatim]))
     page = f'<div class="tex2jax_ignore mathjax_ignore" style="{style}">{body}</div>'
-    display({"text/plain": text, "text/html": page}, raw=True)
+    publish({"text/plain": text, "text/html": page})
 
 
 def show_verdict(exercise: Exercise, verdict: Verdict, form_only: bool) -> None:
     sign, colour = LOOKS.get(verdict.state, ("○", GREY))
     score = "" if form_only or not exercise.points else f" ({verdict.points:g}/{exercise.points:g})"
     title = f"{sign} {exercise.name}: {verdict.state}{score}"
-    box(colour, title, verdict.message, f"{verdict.example}\n{verdict.expected}".strip())
+    printed = f"\n\nIt printed:\n{verdict.printed}" if verdict.printed.strip() else ""
+    box(colour, title, verdict.message, (f"{verdict.example}\n{verdict.expected}".strip() + printed).strip())
+
+
+def show_curves(name: str, curve: Trial, answer: Any) -> None:
+    """The answer's curve beside the expected one, if it gives a number for each point."""
+    from matplotlib.figure import Figure
+
+    (variable, points), *fixed = curve["inputs"].items()
+    yours = attempt(answer, curve["inputs"]).get("returned")
+    if in_words(yours) != in_words(points) or same(yours, curve["value"], 1e-3, 1e-3):
+        return
+    figure, image = Figure(figsize=(4.8, 2.8), dpi=100), io.BytesIO()
+    ax = figure.add_axes((0.14, 0.19, 0.83, 0.69))
+    ax.plot(points, curve["value"], "--", color=BLUE, label="expected", zorder=3)
+    ax.plot(points, yours, color=RED, label="yours")
+    ax.set(xlabel=variable, title=", ".join([name, *(f"{key} = {value:g}" for key, value in fixed)]))
+    low, high = min(curve["value"]), max(curve["value"])
+    ax.set_ylim(np.clip(ax.get_ylim(), low - 3 * (high - low), high + 3 * (high - low)))
+    ax.legend()
+    figure.savefig(image, format="png")
+    alt = f"Your {name} and the expected one, as curves over {variable}."
+    publish({"image/png": image.getvalue(), "text/plain": alt}, metadata={"image/png": {"alt": alt}})
 
 
 def show_hints(exercise: Exercise, count: int) -> None:

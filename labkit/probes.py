@@ -3,7 +3,6 @@
 import contextlib
 import copy
 import json
-import os
 import random
 import runpy
 import traceback
@@ -11,14 +10,16 @@ import warnings
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, TypedDict
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from labkit.checking.evidence import describe, habits, witness
 from labkit.checking.figures import offstage
-from labkit.checking.values import plain
-from labkit.errors import LabkitError, NotAttempted
+from labkit.checking.keys import Outcome
+from labkit.errors import LabkitError
 
 
 class Case(NamedTuple):
@@ -27,15 +28,6 @@ class Case(NamedTuple):
     given: dict[str, Any]
     value: Any
     meddled: bool = False  # the call changed an array or a table that it was given
-
-
-class Outcome(TypedDict, total=False):
-    """What one probe saw: a plain value for each case, up to the error or the stub that stopped it."""
-
-    values: list[Any]
-    error: str
-    waits: str
-    meddled: bool
 
 
 type Answer = Any
@@ -51,6 +43,13 @@ def call(function: Answer, /, **given: Any) -> Case:
     with offstage():
         value = function(*copies)
     return Case(given, value, any(map(changed, given.values(), copies)))
+
+
+def attempt(function: Answer, inputs: dict[str, Any]) -> Outcome:
+    """One call outside any part. Lists stand for arrays, of integers where that is how they are written."""
+    arrays = {name: np.array(value) if isinstance(value, list) else value for name, value in inputs.items()}
+    with undisturbed(0):
+        return witness(lambda watched: [call(watched, **arrays)], function)
 
 
 def changed(before: Any, after: Any) -> bool:
@@ -95,18 +94,9 @@ class Exercise:
 
     def observe(self, answer: Answer, seed: int) -> list[Outcome]:
         """Run every part's probe on the answer."""
-        outcomes = [Outcome(values=[]) for _ in self.parts]
         with undisturbed(seed):
-            for part, outcome in zip(self.parts, outcomes):
-                try:
-                    for case in self.cases(part, answer, seed):
-                        outcome["values"].append(plain(case.value))
-                        if case.meddled:
-                            outcome["meddled"] = True
-                except NotAttempted as stub:
-                    outcome["waits"] = str(stub)
-                except (Exception, SystemExit) as error:
-                    outcome["error"] = describe(error)
+            outcomes = [witness(partial(self.cases, part, seed=seed), answer) for part in self.parts]
+        outcomes[0]["habits"] |= habits(answer)
         return outcomes
 
 
@@ -144,7 +134,7 @@ def run_file(path: Path) -> dict[str, Any]:
         return runpy.run_path(str(path))
     except Exception as error:
         lines = [step.lineno for step in traceback.extract_tb(error.__traceback__) if step.filename == str(path)]
-        raise LabkitError(f"{path}{f', line {lines[-1]}' if lines else ''}: {type(error).__name__}: {error}") from error
+        raise LabkitError(f"{path}{f', line {lines[-1]}' if lines else ''}: {describe(error)}") from error
 
 
 @contextlib.contextmanager
@@ -154,23 +144,8 @@ def undisturbed(seed: int) -> Iterator[None]:
     random.seed(seed)
     np.random.seed(seed)
     try:
-        with (
-            open(os.devnull, "w", encoding="utf-8") as nowhere,
-            contextlib.redirect_stdout(nowhere),
-            warnings.catch_warnings(action="ignore"),
-            np.errstate(all="ignore"),
-            offstage(),
-        ):
+        with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"), offstage():
             yield
     finally:
         random.setstate(states[0])
         np.random.set_state(states[1])
-
-
-def describe(error: BaseException) -> str:
-    """The error, and the last line of the notebook's own code that it passed through."""
-    steps = traceback.extract_tb(error.__traceback__)
-    own = [step.line for step in steps if "ipykernel_" in step.filename or "<ipython-" in step.filename]
-    text, line = (error.msg, error.text) if isinstance(error, SyntaxError) else (error, own[-1] if own else "")
-    where = f"\nin the line: {str(line).strip()}"[:200] if line else ""
-    return f"{type(error).__name__}: {text}"[:300].removesuffix(": ") + where

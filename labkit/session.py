@@ -1,17 +1,20 @@
-"""The `lab` object of a notebook. NumPy and IPython load on first use, so that `import labkit` is quick."""
+"""The `lab` object of a notebook."""
 
 from collections import Counter
 from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from labkit import display, waiting
+from labkit.checking.choices import judge_choice
+from labkit.checking.judging import judge
+from labkit.checking.keys import Key, load_key
+from labkit.checking.verdict import Verdict
+from labkit.checking.wording import try_example
 from labkit.errors import LabkitError
 from labkit.files import courses
-
-if TYPE_CHECKING:
-    from labkit.checking.keys import Key
-    from labkit.checking.verdict import Verdict
-    from labkit.probes import Exercise
+from labkit.probes import Checks, Exercise
 
 
 def checks_path(name: str, here: Path | None = None) -> Path:
@@ -30,16 +33,17 @@ class Lab:
     """
 
     def __init__(self, path: Path, on_check: Callable[[str, Any], None] | None = None, quiet: bool = False) -> None:
-        from labkit.probes import Checks
-
         self.path, self.on_check, self.quiet = path, on_check, quiet
         self.checks = Checks.load(path)
         self.on_ask: Callable[..., None] | None = None
-        self.key: Key | None = None
         self.verdicts: dict[str, Verdict] = {}
         self.hints_given: Counter[str] = Counter()
 
-    def exercise(self, name: Any) -> "Exercise":
+    @cached_property
+    def key(self) -> Key:
+        return load_key(self.path.with_suffix(".json"))
+
+    def exercise(self, name: Any) -> Exercise:
         """The exercise of this name. The student's function or class stands for its name."""
         name, names = getattr(name, "__name__", name), ", ".join(self.checks.exercises)
         if not isinstance(name, str):
@@ -50,33 +54,30 @@ class Lab:
 
     def check(self, name: str, answer: Any) -> None:
         """Try the answer, and say whether it is right and, if not, why."""
-        from labkit import display
-        from labkit.checking.judging import judge
-        from labkit.checking.keys import load_key
-
         exercise = self.exercise(name)
         if self.on_check:
             self.on_check(exercise.name, answer)
         if self.quiet:
             return
-        self.key = self.key or load_key(self.path.with_suffix(".json"))
-        seen = exercise.observe(answer, self.key["seed"])
-        self.verdicts[exercise.name] = verdict = judge(exercise, self.key, seen, self.verdicts)
+        record: Any = self.key["records"].get(exercise.name, {})
+        if error := waiting.unparsed.get(exercise.name):
+            verdict = Verdict("crashed", 0, "Its cell has a syntax error, so none of that cell was run.", error)
+        else:
+            verdict = judge(exercise, self.key, exercise.observe(answer, self.key["seed"]), self.verdicts)
+        if verdict.state == "correct" and not verdict.example + verdict.expected and "example" in record:
+            try_example(verdict, record["example"], answer)
+        self.verdicts[exercise.name] = verdict
         display.show_verdict(exercise, verdict, self.checks.assessed)
+        if verdict.state in ("wrong", "partly right") and "curve" in record:
+            display.show_curves(exercise.name, record["curve"], answer)
 
     def ask(self, name: str, choice: Any = ..., **answer: Any) -> None:
         """Answer a concept question with an option, such as "b", or a number. Only a solution gives keywords."""
-        from labkit import display
-        from labkit.checking.choices import judge_choice
-        from labkit.checking.keys import load_key
-        from labkit.probes import Exercise
-
         if self.on_ask:
             self.on_ask(name, choice, **answer)
         if name in self.checks.exercises:
             self.check(name, choice)
         elif not self.quiet:
-            self.key = self.key or load_key(self.path.with_suffix(".json"))
             if name not in (concepts := self.key.get("concepts", {})):
                 raise LabkitError(f"There is no question {name!r}. Choose from: {', '.join(concepts)}.")
             verdict = judge_choice(concepts[name], choice if choice is ... else str(choice))
@@ -84,8 +85,6 @@ class Lab:
 
     def hint(self, name: str) -> None:
         """Show one more hint than last time. Hints cost no points."""
-        from labkit import display
-
         exercise = self.exercise(name)
         self.hints_given[exercise.name] += 1
         if not self.quiet:
@@ -93,8 +92,6 @@ class Lab:
 
     def progress(self) -> None:
         """Show the latest verdict on every exercise."""
-        from labkit import display
-
         if not self.quiet:
             total, table = display.summary(self.checks.exercises.values(), self.verdicts, self.checks.assessed)
             display.box(display.BLUE, total, verbatim=table)
@@ -104,9 +101,7 @@ class Lab:
 prepared: Lab | None = None
 
 
-def lab(name: str) -> Lab:
-    """Open a lab's self-checks."""
-    from labkit import waiting
-
-    waiting.install()
-    return prepared or Lab(checks_path(name))
+def open_lab(name: str) -> Lab:
+    opened = prepared or Lab(checks_path(name))
+    waiting.install(opened.checks.exercises)
+    return opened

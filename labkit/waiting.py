@@ -1,33 +1,39 @@
 """In place of a traceback, a cell that reaches an unfinished exercise says which one it waits for."""
 
-import ast
+import re
 import sys
+import traceback
+from collections.abc import Container
 from typing import Any
 
-from IPython.core.getipython import get_ipython
-
 from labkit import display
+from labkit.analysis import bound, statements
+from labkit.checking.evidence import describe
 from labkit.errors import NotAttempted
+
+unparsed: dict[str, str] = {}  # the syntax error, if any, of the last cell that was to define each name
 
 
 class Waiting:
-    def __init__(self, shell: Any) -> None:
-        self.shell = shell
+    def __init__(self, exercises: Container[str]) -> None:
+        self.exercises = exercises
         self.unset: dict[str | None, str] = {}  # names that waiting cells would have set, and what for
         self.source = ""  # of the cell that is running
 
     def cause(self, error: BaseException | None) -> str | None:
-        if isinstance(error, NotAttempted):
-            return str(error)
-        return self.unset.get(error.name) if isinstance(error, NameError) else None
+        """The exercise that the error waits for. A NameError inside an answer is that answer's own."""
+        if not isinstance(error, NameError):
+            return str(error) if isinstance(error, NotAttempted) else None
+        owners = [frame.f_code.co_qualname.partition(".")[0] for frame, _ in traceback.walk_tb(error.__traceback__)]
+        return None if any(owner in self.exercises for owner in owners) else self.unset.get(error.name)
 
-    def on_error(self, kind: type, error: BaseException, trace: Any, tb_offset: int | None) -> None:
+    def on_error(self, shell: Any, kind: type, error: BaseException, trace: Any, tb_offset: int | None = None) -> None:
         if not (exercise := self.cause(error)):
-            self.shell.showtraceback((kind, error, trace), tb_offset=tb_offset)
+            shell.showtraceback((kind, error, trace), tb_offset=tb_offset)
             return
         if pyplot := sys.modules.get("matplotlib.pyplot"):
             pyplot.close("all")  # or the cell would show its half-drawn figure
-        if exercise not in self.shell.user_ns and exercise.isidentifier() and f'("{exercise}"' in self.source:
+        if exercise not in shell.user_ns and f'("{exercise}"' in self.source:
             advice = f"Replace the line `raise labkit.NotAttempted(...)` with code that sets `{exercise}`, and run it."
             display.box(display.GREY, f"○ {exercise}: not attempted", advice)
             return
@@ -38,23 +44,18 @@ class Waiting:
         self.source = info.raw_cell
 
     def after_cell(self, result: Any) -> None:
+        for name in re.findall(r"(?m)^(?:def +|class +|(?=\w+ *=))(\w+)", self.source if result else ""):
+            unparsed[name] = describe(result.error_before_exec) if result.error_before_exec else ""
         if result and (exercise := self.cause(result.error_in_exec)):
             result.error_in_exec = None  # so that "Run All Cells" goes on
+            self.unset |= {name: exercise for statement in statements(self.source) for name in bound(statement)}
             self.unset[exercise] = exercise  # the exercise may be a variable
-            for node in ast.walk(ast.parse(self.shell.transform_cell(result.info.raw_cell))):
-                if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-                    self.unset[node.id] = exercise
-                elif isinstance(node, ast.FunctionDef | ast.ClassDef):
-                    self.unset[node.name] = exercise
 
 
-def install() -> None:
-    shell: Any = get_ipython()
+def install(exercises: Container[str]) -> None:
+    shell: Any = "IPython" in sys.modules and sys.modules["IPython"].get_ipython()
     if shell and NotAttempted not in shell.custom_exceptions:
-        waiting = Waiting(shell)
-        shell.set_custom_exc(
-            (NotAttempted, NameError),
-            lambda _, kind, error, trace, tb_offset=None: waiting.on_error(kind, error, trace, tb_offset),
-        )
+        waiting = Waiting(exercises)
+        shell.set_custom_exc((NotAttempted, NameError), waiting.on_error)
         shell.events.register("pre_run_cell", waiting.before_cell)
         shell.events.register("post_run_cell", waiting.after_cell)

@@ -1,10 +1,13 @@
 """Which parts of an exercise an answer passes."""
 
+import contextlib
+import re
 from typing import Any
 
+from labkit.checking.keys import Outcome
 from labkit.checking.tables import bare
 from labkit.checking.values import form, plain, same
-from labkit.probes import Exercise, Outcome, Part
+from labkit.probes import Exercise, Part
 
 MISSHAPEN = "a result without the form that the exercise asks for"
 
@@ -13,10 +16,8 @@ def measured(exercise: Exercise, outcomes: list[Outcome], form_only: bool = Fals
     """The outcomes, with each value reduced to what its part compares."""
 
     def measure(part: Part, value: Any) -> Any:
-        if form_only or not part.measure:
-            return form(value) if form_only else value
         try:
-            return plain(part.measure(bare(value)))
+            return form(value) if form_only else plain(part.measure(bare(value))) if part.measure else value
         except Exception:  # the value is the student's, and may have any shape
             return MISSHAPEN
 
@@ -26,29 +27,37 @@ def measured(exercise: Exercise, outcomes: list[Outcome], form_only: bool = Fals
     ]
 
 
+def error_kind(outcome: Outcome) -> str:
+    return re.split(r"[:\n]", outcome.get("error", ""))[0]
+
+
 def alike(part: Part, a: Outcome, b: Outcome) -> bool:
     """The same values, and the same kind of error if any."""
-    kinds = [outcome.get("error", "").partition("\n")[0].partition(":")[0] for outcome in (a, b)]
-    return kinds[0] == kinds[1] and same(a["values"], b["values"], part.rtol, part.atol)
+    return error_kind(a) == error_kind(b) and same(a["values"], b["values"], part.rtol, part.atol)
 
 
-def first_miss(part: Part, got: Outcome, right: Outcome) -> int | None:
+def meets(part: Part, value: Any, expected: Any, form_only: bool) -> bool:
+    """Forms are text, which a part's `accept` is not written for."""
+    with contextlib.suppress(Exception):  # a value that cannot even be compared is not right
+        if same(value, expected, part.rtol, part.atol):
+            return True
+        if part.accept and not form_only and form(bare(value)) == form(bare(expected)):
+            return part.accept(bare(value), bare(expected))
+    return False
+
+
+def first_miss(part: Part, got: Outcome, right: Outcome, form_only: bool = False) -> int | None:
     """The index of the first case that is not right, if there is one."""
     for index, expected in enumerate(right["values"]):
-        if index >= len(got["values"]):
-            return index
-        value = got["values"][index]
-        if not same(value, expected, part.rtol, part.atol) and not (
-            part.accept and form(bare(value)) == form(bare(expected)) and part.accept(bare(value), bare(expected))
-        ):
+        if index >= len(got["values"]) or not meets(part, got["values"][index], expected, form_only):
             return index
     return None
 
 
-def failing(exercise: Exercise, got: list[Outcome], references: list[list[Outcome]]) -> list[int]:
-    """The parts in which the outcomes meet none of the references."""
+def failing(exercise: Exercise, got: list[Outcome], runs: list[list[Outcome]], form_only: bool = False) -> list[int]:
+    """The parts in which the outcomes meet none of these runs."""
     return [
         index
         for index, part in enumerate(exercise.parts)
-        if all(first_miss(part, got[index], reference[index]) is not None for reference in references)
+        if all(first_miss(part, got[index], run[index], form_only) is not None for run in runs)
     ]

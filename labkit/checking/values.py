@@ -121,3 +121,23 @@ def form(value: Any) -> str:
     if isinstance(value, int | float):
         return "number" if math.isfinite(value) else str(value)
     return "None" if value is None else "text"
+
+
+def in_words(value: Any) -> str:
+    """A plain value's kind and shape, for a sentence."""
+    if isinstance(value, dict):
+        return "a plot" if is_plot(value) else f"a dict with the keys {', '.join(sorted(value))}"[:200]
+    if isinstance(value, str):
+        return value.strip("<>") if value.startswith(OPAQUE) else "text"
+    if not isinstance(value, list):
+        return "None" if value is None else "one number"
+    kinds = list(dict.fromkeys(map(in_words, value))) or ["one number"]
+    if kinds == ["one number"]:
+        return f"a sequence of {len(value)} numbers"
+    return f"{len(value)} {'items (' + '; '.join(kinds[:4]) + ')' if kinds[1:] else 'rows, each ' + kinds[0]}"
+
+
+def leaves(value: Any) -> list[Any]:
+    """The numbers and texts in a plain value."""
+    items = value.values() if isinstance(value, dict) else value
+    return [leaf for item in items for leaf in leaves(item)] if isinstance(value, list | dict) else [value]

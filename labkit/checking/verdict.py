@@ -18,6 +18,7 @@ class Verdict:
     mistakes: list[str] = field(default_factory=list)  # the names of known mistakes and of general rules
     blame: list[str] = field(default_factory=list)  # earlier exercises that may be the cause
     descriptions: dict[str, str] = field(default_factory=dict)  # of each mistake, the same for every student
+    printed: str = ""  # the start of what the answer printed
 
     @property
     def settled(self) -> bool:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from labkit.probes import Outcome
+from labkit.checking.keys import Outcome
 from labkit.running.limits import PROBE_SECONDS, SECONDS
 
 # "sandbox" is Landlock with a system-call filter. "user" is for a disposable container that runs as root: the

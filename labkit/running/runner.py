@@ -15,9 +15,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from labkit.checking.keys import Outcome
 from labkit.checking.values import plain
 from labkit.errors import LabkitError
-from labkit.probes import Outcome
 from labkit.running.job import Job, Run, start
 from labkit.running.limits import FIGURES, KEPT_TEXT, MB, MESSAGE, MESSAGES, REASONS
 from labkit.running.watchdog import Watchdog

@@ -12,7 +12,8 @@ from typing import Any
 import numpy as np
 
 from labkit import session, waiting
-from labkit.probes import Outcome, describe
+from labkit.checking.evidence import describe
+from labkit.checking.keys import Outcome
 from labkit.running import sandbox
 from labkit.running.job import Job
 from labkit.running.limits import FIGURE_SIZE, FIGURES, MESSAGE, PRINTED, excess
@@ -99,7 +100,7 @@ class Worker:
     def run(self) -> None:
         session.prepared = self.lab
         shell.on_statement, shell.on_figure, shell.on_accident = self.next_statement, self.figure, self.accident
-        waiting.install()
+        waiting.install(self.checks.exercises)
         random.seed(0)
         np.random.seed(0)
         for number, source in self.job.cells.items():

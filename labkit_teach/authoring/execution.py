@@ -21,8 +21,8 @@ from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
 from labkit import files, session
+from labkit.checking.evidence import describe
 from labkit.errors import LabkitError
-from labkit.probes import describe
 from labkit_teach.authoring.concepts import ConceptRecorder
 from labkit_teach.authoring.recorder import record_keys, rehearsal
 from labkit_teach.course import LabFiles

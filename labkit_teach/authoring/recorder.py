@@ -1,6 +1,7 @@
 """Recording what the probes give on a solution and its known mistakes. This runs in the solution's process."""
 
-import json
+import contextlib
+import math
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -9,16 +10,20 @@ import numpy as np
 
 from labkit.analysis import dependencies
 from labkit.authoring.known import Known, load_known
+from labkit.checking.evidence import RULES, Printed
 from labkit.checking.judging import judge
-from labkit.checking.keys import FORMAT, Key, Record
-from labkit.checking.scoring import failing, measured
+from labkit.checking.keys import FORMAT, Key, Outcome, Record
+from labkit.checking.scoring import error_kind, failing, measured
 from labkit.checking.tables import bare
-from labkit.checking.values import plain, show
+from labkit.checking.values import leaves, plain, same, show
 from labkit.checking.verdict import Verdict
 from labkit.errors import LabkitError
-from labkit.probes import Case, Checks, Exercise, Outcome, Part, undisturbed
+from labkit.probes import Case, Checks, Exercise, Part, undisturbed
 from labkit.session import Lab
 from labkit_teach.authoring.comparable import refuse_incomparable
+from labkit_teach.authoring.factors import factors
+from labkit_teach.authoring.slips import add_slips, rounded
+from labkit_teach.authoring.trials import add_trials
 from labkit_teach.course import LabFiles
 
 PUBLIC_SEED = 0
@@ -37,13 +42,35 @@ def show_input(name: str, value: Any) -> str:
 
 
 def outcomes(exercise: Exercise, answer: Any, seed: int, form_only: bool = False) -> list[Outcome]:
-    """As they are stored: measured, to twelve digits, and of an error only its kind."""
-    seen = measured(exercise, exercise.observe(answer, seed), form_only)
-    for outcome in seen:
-        outcome["values"] = json.loads(json.dumps(outcome["values"]), parse_float=lambda x: float(f"{float(x):.12g}"))
+    """As they are stored: measured, to twelve digits, of an error only its kind, and nothing of the code."""
+    stored = []
+    for outcome in measured(exercise, exercise.observe(answer, seed), form_only):
+        stored.append(Outcome(values=rounded(outcome["values"], 12)))
         if "error" in outcome:
-            outcome["error"] = outcome["error"].partition("\n")[0].partition(":")[0]
-    return seen
+            stored[-1]["error"] = error_kind(outcome)
+    return stored
+
+
+def solution_outcomes(exercise: Exercise, answer: Any, seed: int, form_only: bool) -> list[Outcome]:
+    """With what the general rules need too: the habits that are no fault here, and each first result as a whole."""
+    seen = exercise.observe(answer, seed)
+    stored = []
+    for part, raw, outcome in zip(exercise.parts, seen, measured(exercise, seen, form_only)):
+        stored.append(Outcome(values=rounded(outcome["values"], 12)))
+        if raw.get("meddled"):
+            stored[-1]["meddled"] = True
+        if shared := {name: code for name, code in raw.get("habits", {}).items() if name not in RULES["signs"]}:
+            stored[-1]["habits"] = dict.fromkeys(shared, "")
+        if "returned" in raw and (part.measure or not same([raw["returned"]], raw["values"][:1])):
+            stored[-1]["returned"] = blank(bare(raw["returned"])) if form_only else rounded(raw["returned"], 12)
+    return stored
+
+
+def blank(value: Any) -> Any:
+    """A value of the same shape, with no content."""
+    if isinstance(value, dict):
+        return {key: blank(item) for key, item in value.items()}
+    return list(map(blank, value)) if isinstance(value, list) else "" if isinstance(value, str) else value and 0.0
 
 
 def solution_cases(exercise: Exercise, part: Part, answer: Any, seed: int) -> list[Case]:
@@ -64,11 +91,14 @@ def solution_cases(exercise: Exercise, part: Part, answer: Any, seed: int) -> li
 def record_solution(exercise: Exercise, answer: Any, seed: int, form_only: bool) -> Record:
     if not exercise.parts:
         raise LabkitError(f"The exercise `{exercise.name}` has no part.")
-    with undisturbed(seed):
+    with undisturbed(seed), contextlib.redirect_stdout(Printed()):
         cases = [[case.given for case in solution_cases(exercise, part, answer, seed)] for part in exercise.parts]
     given = [["\n".join(map(show_input, inputs, inputs.values())) for inputs in part] for part in cases]
-    right = outcomes(exercise, answer, seed, form_only)
-    return Record(needs=[], given=given, right=[right], mistakes={}, carried={})
+    right = solution_outcomes(exercise, answer, seed, form_only)
+    entry = Record(needs=[], given=given, right=[right], mistakes={}, carried={})
+    if not form_only:
+        entry["factors"] = {part.title: factors(inputs) for part, inputs in zip(exercise.parts, cases)}
+    return entry
 
 
 def carried(
@@ -86,7 +116,8 @@ def carried(
         if failing(exercise, after, entry["right"]) != lost:
             for index, outcome in enumerate(after):
                 # Any code at all can crash or give nan, so neither earns credit.
-                if index in lost or not slip.carry or "error" in outcome or "NaN" in json.dumps(outcome):
+                has_nan = any(isinstance(leaf, float) and math.isnan(leaf) for leaf in leaves(outcome["values"]))
+                if index in lost or not slip.carry or "error" in outcome or has_nan:
                     after[index] = entry["right"][0][index]
             changed.append(after)
     return changed
@@ -141,7 +172,7 @@ def unfairness(checks: Checks, key: Key, namespace: dict[str, Any], known: dict[
                 faults.append(f"The mistake `{label}` passes the check of `{item.exercise}`.")
             elif error:
                 faults.append(f"The mistake `{label}` crashes in the first part, so it cannot be recognised: {error}")
-            elif not found.mistakes:
+            elif not found.mistakes or found.mistakes[0] not in known:
                 faults.append(f"The mistake `{label}` is not recognised: it gives None or varies between runs.")
             elif found.mistakes[0] != label:
                 faults.append(f"The mistakes `{found.mistakes[0]}` and `{label}` cannot be told apart.")
@@ -166,7 +197,7 @@ def record_keys(lab: LabFiles, rehearsed: Lab, namespace: dict[str, Any]) -> lis
         raise LabkitError(f"{lab.solution} does not define the exercise `{missing[0]}`.")
     if missing := [name for name in checks.exercises if name not in rehearsed.verdicts]:
         raise LabkitError(f'{lab.solution} needs a cell with `lab.check("{missing[0]}", {missing[0]})`.')
-    with undisturbed(PUBLIC_SEED):
+    with undisturbed(PUBLIC_SEED), contextlib.redirect_stdout(Printed()):
         known = load_known(lab.mistakes, namespace)
     for label, item in known.items():
         if item.exercise not in checks.exercises:
@@ -177,4 +208,8 @@ def record_keys(lab: LabFiles, rehearsed: Lab, namespace: dict[str, Any]) -> lis
         keys.append(record(lab, checks, namespace, known, seed, form_only))
         if faults := unfairness(checks, keys[-1], namespace, known):
             raise LabkitError("\n".join([f"{lab.checks} and {lab.mistakes}, on seed {seed}:", *faults]))
+        if not form_only:
+            add_slips(keys[-1], lab, checks, namespace)
+    if not checks.assessed:
+        add_trials(keys[0], checks, namespace)
     return keys

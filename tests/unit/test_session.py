@@ -15,7 +15,7 @@ from labkit.errors import LabkitError
 @pytest.fixture
 def shown(monkeypatch):
     bundles = []
-    monkeypatch.setattr("IPython.display.display", lambda bundle, raw: bundles.append(bundle))
+    monkeypatch.setattr("IPython.display.display", lambda bundle, **options: bundles.append(bundle))
     return bundles
 
 
@@ -33,7 +33,7 @@ def stub(*inputs):
     [
         (expit, ["✓ sigmoid: correct (2/2)"]),
         (stub, ["not attempted (0/2)"]),
-        (lambda z: None, ["not attempted", "`return`"]),
+        (lambda z: None, ["wrong", "`return`"]),
         (lambda z: 1 / (1 + np.exp(-z)), ["partly right (1.5/2)", "overflows"]),
         (lambda z: 1 / (1 + np.exp(z)), ["wrong (0/2)", "sign in the exponent"]),
         (np.tanh, ["wrong", "z = [", "yours:", "expected: [", "0.5"]),

@@ -1,0 +1,102 @@
+"""What running and reading an answer shows. This happens in the student's process, and gives plain data."""
+
+import ast
+import contextlib
+import functools
+import inspect
+import io
+import re
+import textwrap
+import tomllib
+import traceback
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from labkit.checking.keys import Outcome
+from labkit.checking.values import plain
+from labkit.errors import NotAttempted
+
+RULES = tomllib.loads(Path(__file__).with_name("rules.toml").read_text("utf-8"))
+MAX_PRINTED = 600
+
+
+class Printed(io.StringIO):
+    def write(self, text: str) -> int:
+        super().write(text[: MAX_PRINTED - self.tell()])
+        return len(text)
+
+
+def witness(probe: Callable[[Any], Iterable[Any]], answer: Any) -> Outcome:
+    """Run a probe, and watch its first call of the answer."""
+    outcome = Outcome(values=[], habits={})
+
+    def watched(*inputs: Any, **named: Any) -> Any:
+        if "returned" in outcome:
+            return answer(*inputs, **named)
+        generators = [item.bit_generator for item in inputs if isinstance(item, np.random.Generator)]
+        before = [generator.state for generator in generators]
+        outcome["returned"] = result = answer(*inputs, **named)
+        if generators and repr(before) == repr([generator.state for generator in generators]):
+            outcome["habits"]["ignores rng"] = ""
+        return result
+
+    with contextlib.redirect_stdout(Printed()) as printed:
+        try:
+            for case in probe(functools.wraps(answer)(watched) if inspect.isfunction(answer) else answer):
+                outcome["values"].append(plain(case.value))
+                if case.meddled:
+                    outcome["meddled"] = True
+        except NotAttempted as stub:
+            outcome["waits"] = str(stub)
+        except (Exception, SystemExit) as error:
+            outcome["error"] = describe(error)
+        with contextlib.suppress(Exception):  # a result that cannot be reduced is left out
+            outcome["returned"] = plain(outcome.pop("returned"))
+    outcome["printed"] = printed.getvalue()
+    return outcome
+
+
+def describe(error: BaseException) -> str:
+    """The error, and the last line of the notebook's own code that it passed through."""
+    report = traceback.TracebackException.from_exception(error)
+    own = [step.line for step in report.stack if re.search("ipykernel_|ipython-input", step.filename)]
+    text, line = (error.msg, error.text) if isinstance(error, SyntaxError) else (str(error), own[-1] if own else "")
+    if isinstance(error, NameError | AttributeError):  # Python's own report adds "Did you mean ...?"
+        text = "".join(report.format_exception_only()).partition(": ")[2]
+    where = f"\nin the line: {str(line).strip()}"[:200] if line else ""
+    return f"{type(error).__name__}: {' '.join(text.split())}"[:300].removesuffix(": ") + where
+
+
+def habits(answer: Any) -> dict[str, str]:
+    """What the source of a function, or of a class's methods, shows."""
+    found = {}
+    for function in filter(inspect.isfunction, vars(answer).values() if inspect.isclass(answer) else [answer]):
+        with contextlib.suppress(OSError, SyntaxError, RecursionError):  # there may be no source to read
+            tree = ast.parse(textwrap.dedent(inspect.getsource(function)))
+            code = re.sub(r'(?s)""".*?"""', "", ast.unparse(tree))
+            patterns = RULES["code"] | RULES["signs"]
+            found |= {name: match[0][:80] for name in patterns if (match := re.search(patterns[name], code))}
+            found |= misused_names(function, tree)
+    return found
+
+
+def misused_names(function: Any, tree: ast.AST) -> dict[str, str]:
+    """Arguments that are never read, and data that is read from the notebook. Constants may stand beside the code."""
+    nodes = list(ast.walk(tree))
+    read = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
+    local = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+    local |= {node.arg for node in nodes if isinstance(node, ast.arg)}
+    unused = [name for name in inspect.signature(function).parameters if name not in read | {"self", "rng"}]
+    cell = "".join(inspect.findsource(function)[0])
+
+    def stray(name: str, value: Any) -> bool:
+        constant = (name.isupper() and len(name) > 1) or isinstance(value, float) or re.search(rf"(?m)^{name} *=", cell)
+        data = isinstance(value, int | float) or (hasattr(value, "ndim") and not inspect.ismodule(value))
+        return data and function.__module__ == "__main__" and bool(unused or not constant)
+
+    strays = [name for name in sorted(read - local) if stray(name, function.__globals__.get(name))]
+    found = {"ignores an argument": unused, "reads a notebook variable": strays}
+    return {habit: ", ".join(f"`{name}`" for name in names) for habit, names in found.items() if names}
