@@ -74,7 +74,7 @@ def habits(answer: Any) -> dict[str, str]:
     """What the source of a function, or of a class's methods, shows."""
     found = {}
     for function in filter(inspect.isfunction, vars(answer).values() if inspect.isclass(answer) else [answer]):
-        with contextlib.suppress(OSError, SyntaxError, RecursionError):  # there may be no source to read
+        with contextlib.suppress(Exception):  # there may be no source to read
             tree = ast.parse(textwrap.dedent(inspect.getsource(function)))
             code = re.sub(r'(?s)""".*?"""', "", ast.unparse(tree))
             patterns = RULES["code"] | RULES["signs"]

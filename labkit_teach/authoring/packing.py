@@ -14,7 +14,7 @@ from labkit_teach.course import LabFiles
 
 def package_files(package: Path) -> dict[str, bytes]:
     """The whole of one package's code."""
-    paths = [path.relative_to(package) for path in sorted(package.rglob("*.py"))]
+    paths = [path.relative_to(package) for path in sorted([*package.rglob("*.py"), *package.glob("checking/*.toml")])]
     kept = [path for path in paths if not {"bundled", ".ipynb_checkpoints"} & set(path.parts)]
     return {f"{package.name}/{path.as_posix()}": (package / path).read_bytes() for path in kept}
 
