@@ -1,10 +1,28 @@
-"""What a notebook's code defines, imports and rests on, without running it."""
+"""What a notebook's code holds and defines, without running it."""
 
 import ast
 import re
-from collections.abc import Iterable
 
-from labkit.notebook import Cell
+# A cell magic that holds Python is dropped, so that the statements under it run one by one.
+CELL_MAGIC = re.compile(r"\A\s*%%(?!writefile|file|timeit|bash|sh\b|script|html|HTML|markdown|latex|j|svg).*")
+
+
+def parse_cell(source: str) -> tuple[str, list[ast.stmt]]:
+    """A cell as plain Python, and its statements. `import a, b` counts as two, so that one can fail alone."""
+    python = re.sub(r"\A\s*(pip|conda) install", r"%\1 install", CELL_MAGIC.sub("", source))
+    try:
+        body = ast.parse(python).body
+    except SyntaxError:
+        from IPython.core.inputtransformer2 import TransformerManager
+
+        python = TransformerManager().transform_cell(python)
+        body = ast.parse(python).body
+    split: list[ast.stmt] = []
+    for node in body:
+        split += (
+            [ast.copy_location(ast.Import([a]), node) for a in node.names] if isinstance(node, ast.Import) else [node]
+        )
+    return python, split
 
 
 def statements(source: str) -> list[ast.stmt]:
@@ -22,28 +40,3 @@ def bound(statement: ast.stmt) -> set[str]:
     if isinstance(statement, ast.Import | ast.ImportFrom):
         return {alias.asname or alias.name.partition(".")[0] for alias in statement.names}
     return {n.id for n in ast.walk(statement) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
-
-
-def imported(tree: ast.AST) -> set[str]:
-    """The modules that a piece of code imports."""
-    nodes = list(ast.walk(tree))
-    whole = {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
-    return whole | {node.module for node in nodes if isinstance(node, ast.ImportFrom) and node.module}
-
-
-def dependencies(cells: Iterable[Cell]) -> dict[str, set[str]]:
-    """For each name that the notebook defines, the names and packages it rests on, however indirectly."""
-    uses: dict[str, set[str]] = {}
-    for statement in (s for cell in cells if cell.kind == "code" for s in statements(cell.source)):
-        nodes = list(ast.walk(statement))
-        read = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
-        if isinstance(statement, ast.FunctionDef | ast.ClassDef):
-            read -= {node.arg for node in nodes if isinstance(node, ast.arg)}
-            read -= {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
-        for name in bound(statement):
-            uses.setdefault(name, set()).update(read, (m.partition(".")[0] for m in imported(statement)))
-    for middle in uses:
-        for names in uses.values():
-            if middle in names:
-                names |= uses[middle]
-    return uses

@@ -1,28 +1,22 @@
 """`labkit grade`, from the submissions to the closing summary."""
 
-import ast
-import os
 import shutil
 from collections import Counter
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import click
 
 from labkit import files
-from labkit.analysis import imported, statements
 from labkit.checking.keys import Key, load_key
 from labkit.errors import LabkitError
-from labkit.notebook import code
 from labkit.probes import Checks
-from labkit.running import sandbox
-from labkit.running.job import Job
-from labkit.running.runner import Runner
 from labkit_teach.authoring.solution import run_solution
 from labkit_teach.course import Course, LabFiles
 from labkit_teach.export import lms
+from labkit_teach.grading import assess, sandbox
+from labkit_teach.grading.settings import Settings
 from labkit_teach.grading.stored import Assessment, Assessor
 from labkit_teach.intake.submissions import File, find_files, main_lab, submissions
 from labkit_teach.questions import questions
@@ -77,15 +71,9 @@ def secret_key(lab: LabFiles) -> Key:
 
 def assess_all(assessor: Assessor, lab: LabFiles, todo: dict[str, File], jobs: int | None) -> dict[str, Assessment]:
     """In parallel. Each result is stored as it arrives, so an interrupted run loses only those under way."""
-    runner = Runner(sorted(imported(ast.Module(statements(code(lab.cells)), []))))
-    with ThreadPoolExecutor(jobs or os.process_cpu_count()) as pool:
-        try:
-            futures = {pool.submit(assessor.assess, file, runner): version for version, file in todo.items()}
-            with click.progressbar(as_completed(futures), len(futures), "Running", show_pos=True) as finished:
-                return {futures[future]: future.result() for future in finished}
-        finally:
-            runner.stop.set()
-            pool.shutdown(cancel_futures=True)
+    works = ((file, assess.Work(file.upload.read())) for file in todo.values())
+    with click.progressbar(assessor.inner.assess_all(works, jobs), len(todo), "Running", show_pos=True) as finished:
+        return {file.version: assessor.keep(file, result) for file, result in finished}
 
 
 def some(names: list[str]) -> str:
@@ -109,9 +97,8 @@ def grade_batch(course: Course, inputs: Sequence[Path], options: Options) -> str
     marks_file = MarksFile(out / "marks.csv", {name: question.points for name, question in written.items()}, exercises)
     marks_file.read()  # a slip in it should be reported now, not after the run
 
-    job = Job({}, lab.checks, key["seed"], "sandbox" if options.isolate else "none", data, seconds=options.seconds)
-    job = replace(job, patience=max(job.patience, 30 * job.seconds))
-    assessor = Assessor(lab, checks, key, job, out)
+    settings = Settings("sandbox" if options.isolate else "none", options.seconds)
+    assessor = Assessor(assess.Assessor(lab, key, settings), out)
     notebooks = {s.file.version: s.file for s in handed_in if s.status == "graded"}
     done = {version: stored for version, file in notebooks.items() if (stored := assessor.stored(file))}
     if todo := {version: file for version, file in notebooks.items() if version not in done}:

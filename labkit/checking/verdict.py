@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 type State = Literal[
-    "correct", "well formed", "carried", "partly right", "wrong", "crashed", "waiting", "not attempted"
+    "correct", "well formed", "carried", "partly right", "wrong", "crashed", "waiting", "not attempted", "not judged"
 ]
 
 

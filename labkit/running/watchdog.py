@@ -1,39 +1,58 @@
-"""Watching a notebook's process from outside, where its code cannot interfere."""
+"""Timing a notebook's process from outside, where its code cannot interfere."""
 
 import contextlib
 import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable
-from pathlib import Path
+from dataclasses import dataclass, field
 
 import psutil
 
-from labkit.running.limits import REASONS, excess
+from labkit.running.messages import Step
 
-PATIENCE = 5  # a step that sleeps, or shares a busy machine, gets this many times its CPU limit on the clock
+PROBE_SECONDS = 10
+SLACK = 5  # a step that sleeps, or shares a busy machine, gets this many times its CPU limit on the clock
+SUSPENDED = 1  # seconds without a tick
+
+
+@dataclass(eq=False)
+class Allowance:
+    """The time that one notebook may take."""
+
+    seconds: float = 60  # of CPU time, for one statement
+    left: float = 1800  # on the clock, for all its tries together
+    hung: set[Step] = field(default_factory=set)
+    passed: set[Step] = field(default_factory=set)
+
+    def limit(self, step: Step) -> float:
+        """One endless function can hang many statements, so after two, new ones get less time."""
+        brief = step.exercise or (len(self.hung) >= 2 and step not in self.passed)
+        return min(self.seconds, PROBE_SECONDS) if brief else self.seconds
 
 
 class Watchdog(threading.Thread):
-    def __init__(self, pid: int, limit: Callable[[str], float], scratch: Path | None, stop: Callable[[], bool]) -> None:
+    """Kills the process when a step is late, when `excess` gives a reason, or once `over` is set."""
+
+    def __init__(self, pid: int, allowance: Allowance, excess: Callable[[psutil.Process], str]) -> None:
         super().__init__(daemon=True)
-        self.process, self.limit, self.scratch, self.stop = psutil.Process(pid), limit, scratch, stop
-        self.step = self.late = ""  # the step under way, and the one that timed out
-        self.reason = ""  # why the process was killed
-        self.over = threading.Event()
+        self.process, self.allowance, self.excess = psutil.Process(pid), allowance, excess
+        self.step = self.culprit = Step()
+        self.reason, self.over = "", threading.Event()
 
     def run(self) -> None:
-        spent: dict[str, float] = defaultdict(float)
-        cpu, clock = 0.0, time.monotonic()
-        with contextlib.suppress(psutil.NoSuchProcess):
-            try:
-                while not (self.reason or self.over.wait(0.1) or self.stop()):
-                    step, used, now = self.step, sum(self.process.cpu_times()[:2]), time.monotonic()
-                    spent[step] += max(used - cpu, (now - clock) / PATIENCE)
-                    cpu, clock = used, now
-                    if spent[step] > self.limit(step):
-                        self.reason, self.late = f"timed out after {self.limit(step):g} s", step
-                    elif self.scratch:
-                        self.reason = REASONS.get(excess(self.scratch, self.process.num_threads()), "")
-            finally:
-                self.process.kill()
+        spent: dict[Step, float] = defaultdict(float)
+        with contextlib.suppress(psutil.NoSuchProcess), contextlib.ExitStack() as stack:
+            stack.callback(self.process.kill)
+            cpu, clock = 0.0, time.monotonic()
+            while not (self.reason or self.over.wait(0.1)) and self.allowance.left > 0:
+                step, used, now = self.step, sum(self.process.cpu_times()[:2]), time.monotonic()
+                if now - clock < SUSPENDED:  # Ctrl-Z or a closed lid is not the student's time
+                    spent[step] += max(used - cpu, (now - clock) / SLACK)
+                    self.allowance.left -= now - clock
+                cpu, clock, self.culprit = used, now, step
+                if spent[step] > (limit := self.allowance.limit(step)):
+                    self.allowance.hung |= set() if step.exercise else {step}
+                    self.reason = f"timed out after {limit:g} s"
+                else:
+                    self.reason = self.excess(self.process)

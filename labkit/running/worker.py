@@ -1,140 +1,145 @@
-"""Inside the notebook's process: run the cells, probe the answers, and report plain data."""
+"""Inside the notebook's process: run each statement, probe the answers, and report plain data."""
 
+import ast
 import io
-import json
 import os
 import random
 import sys
-import tempfile
-import threading
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+from IPython.core.error import UsageError
+from msgspec import msgpack, structs
 
-from labkit import session, waiting
+from labkit import session
+from labkit.analysis import bound, parse_cell
 from labkit.checking.evidence import describe
 from labkit.checking.keys import Outcome
-from labkit.running import sandbox
-from labkit.running.job import Job
-from labkit.running.limits import FIGURE_SIZE, FIGURES, MESSAGE, PRINTED, excess
-from labkit.running.shell import Output, Stopped, picture, shell
+from labkit.errors import NotAttempted
+from labkit.running.messages import FAULT, MESSAGE_SIZE, Began, Channel, Job, Probed, Step, Trouble
+from labkit.running.shell import Shell
+
+FOREIGN = ImportError, OSError, EOFError, UsageError
 
 
 class Worker:
-    """Also stands in for the notebook's `lab`: a check reports what the probes saw, and gives no verdict."""
-
-    def __init__(self, job: Job, pipe: Any) -> None:
-        self.job, self.pipe = job, pipe
-        self.lab = session.Lab(job.checks, on_check=self.check, quiet=True)
-        self.checks = self.lab.checks
-        self.cell = self.statement = self.figures = 0
-        self.output = Output()
+    def __init__(self, job: Job, channel: Channel, shell: Any, lab: session.Lab) -> None:
+        self.job, self.channel, self.shell, self.lab = job, channel, shell, lab
+        self.step = Step()
         self.checked: dict[str, Any] = {}
+        self.unset: set[str] = set()  # what failed statements would have defined
+        session.prepared, lab.on_check, shell.on_command = lab, self.check, self.refuse
 
-    def send(self, *message: Any) -> None:
-        self.pipe.send_bytes(json.dumps(message).encode())
+    def report(self, kind: Any, text: str) -> None:
+        self.channel.send(Trouble(self.step, kind, text.encode(errors="replace").decode()))
 
-    def begin(self, step: str) -> None:
-        """The runner times each step, and knows which one to leave out if this process has to be killed."""
-        if self.job.data and self.job.folder and (code := excess(self.job.folder, threading.active_count())):
-            os._exit(code)  # now, while the step that did it is still the last one begun
-        if step in self.job.skip:
-            raise Stopped(self.job.skip[step])
-        self.send("step", step)
+    def refuse(self, command: str) -> None:
+        self.report("foreign", f"has a shell or pip command, which was not run: {command[:60]}")
 
-    @property
-    def step(self) -> str:
-        return f"cell {self.cell}.{self.statement}"
-
-    def next_statement(self) -> None:
-        self.statement += 1
-        self.begin(self.step)
-
-    def accident(self, text: str) -> None:
-        self.send("accident", f"Cell {self.cell} {text}")
-
-    def figure(self, figure: Any) -> None:
-        self.figures += 1
-        if self.figures <= FIGURES and len(image := picture(figure)) <= FIGURE_SIZE:
-            self.send("figure", self.cell, image)
-        elif self.figures == FIGURES + 1:
-            self.accident(f"draws a figure beyond the first {FIGURES}, which alone are kept")
-
-    def probe(self, when: str, name: str, answer: Any) -> None:
-        exercise = self.checks.exercises[name]
-        try:
-            self.begin(f"probe {name} {self.step}")
-            seen = exercise.observe(answer, self.job.seed)
-            if len(json.dumps(seen)) > MESSAGE // 2:
-                raise Stopped("gave too large a result")
-        except Stopped as reason:
-            seen = [Outcome(values=[], error=f"Stopped: it {reason}")] * len(exercise.parts)
-        self.send(when, name, seen)
-        self.begin(self.step)
+    def begin(self, step: Step) -> bool:
+        """Whether to take the step. The runner times it, and leaves it out next time if it has to be stopped."""
+        if wanted := step not in self.job.stopped and step not in self.job.omitted:
+            self.step = step
+            self.channel.send(Began(step))
+        return wanted
 
     def check(self, name: str, answer: Any) -> None:
-        if name in self.checks.exercises:
-            self.checked[name] = shell.user_ns.get(name, answer)
-            self.probe("at_check", name, answer)
-
-    def run_cell(self, source: str) -> None:
-        self.statement, self.output.kept, self.output.size, shell.from_colab = -1, "", 0, False
-        sys.stdout = sys.stderr = self.output
-        try:
-            self.next_statement()
-        except Stopped:
+        if name not in self.job.exercises:
             return
-        result = shell.run_cell(source)
-        error = result.error_before_exec or result.error_in_exec
-        if isinstance(error, EOFError):
-            self.accident("asks for input, and nobody is there to type it")
+        self.checked[name] = self.shell.user_ns.get(name, answer)
+        exercise, around = self.lab.checks.exercises[name], self.step
+        step = structs.replace(around, exercise=name)
+        reason = self.job.stopped.get(step, "gave a result that is too large")
+        seen = [Outcome(values=[], error=f"Stopped: it {reason}")] * len(exercise.parts)
+        try:
+            if (
+                self.begin(step)
+                and len(msgpack.encode(got := exercise.observe(answer, self.job.seed))) < MESSAGE_SIZE // 2
+            ):
+                seen = got
+            self.channel.send(Probed(step, seen))
+        except Exception as error:  # the answer's own errors are in its outcomes
+            self.report("fault", describe(error))
+        self.begin(around)
+
+    def failed(self, error: BaseException) -> None:
+        if isinstance(error, MemoryError):  # what it holds would starve the later cells
+            self.report("fatal", "ran out of memory")
+        elif isinstance(error, EOFError):
+            self.report("foreign", "asks for input, and nobody is there to type it")
         elif isinstance(error, SystemExit):
-            self.accident("calls exit()")
-        elif error is not None and not isinstance(error, Stopped):
-            self.accident(f"raises {describe(error)}")
-        if self.output.size > PRINTED:
-            self.accident(f"prints {self.output.size:,} characters; the output was capped")
-        if self.output.kept:
-            self.send("text", self.cell, self.output.kept)
+            self.report("error", "calls exit()")
+        elif not (isinstance(error, NotAttempted) or (isinstance(error, NameError) and error.name in self.unset)):
+            self.report("foreign" if isinstance(error, FOREIGN) else "error", f"raises {describe(error)}")
+
+    def run_statement(self, step: Step, statement: ast.stmt, filename: str, show: bool) -> None:
+        try:
+            if self.begin(step):
+                self.shell.run_statement(statement, filename, show)
+                return
+        except BaseException as error:
+            self.failed(error)
+        self.unset |= bound(statement)
+
+    def run_cell(self, number: int, source: str) -> None:
+        if not self.begin(Step(number)):
+            return
+        try:
+            python, statements = parse_cell(source)
+        except Exception as error:
+            return self.failed(error)
+        filename = self.shell.compile.cache(python, number)
+        for index, statement in enumerate(statements):
+            show = statement is statements[-1] and not python.rstrip().endswith(";")
+            self.run_statement(Step(number, index), statement, filename, show)
+        if (pyplot := sys.modules.get("matplotlib.pyplot")) and pyplot.get_fignums():
+            self.run_statement(Step(number, len(statements)), SHOW_FIGURES, "<figures>", False)
+            pyplot.close("all")
+
+    def work(self) -> None:
+        try:
+            self.run()
+        except Exception as error:  # the notebook's own errors never get here
+            self.report("fatal", f"could not be run. {FAULT}: {describe(error)}")
 
     def run(self) -> None:
-        session.prepared = self.lab
-        shell.on_statement, shell.on_figure, shell.on_accident = self.next_statement, self.figure, self.accident
-        waiting.install(self.checks.exercises)
         random.seed(0)
         np.random.seed(0)
         for number, source in self.job.cells.items():
-            self.cell = number
-            self.run_cell(source)
-        self.cell = self.statement = 0
-        self.begin(self.step)
-        for name in (name for name, answer in self.checked.items() if shell.user_ns.get(name, answer) is not answer):
-            self.send("accident", f"`{name}` is given another value after its last check; the better one counts")
-        self.send("end")
-        for name in json.loads(self.pipe.recv_bytes()):
-            if name in shell.user_ns:
-                self.probe("at_end", name, shell.user_ns[name])
-        self.send("done")
+            self.run_cell(number, source)
+        self.begin(Step())
+        names = self.shell.user_ns
+        for name in [name for name, answer in self.checked.items() if names.get(name, answer) is not answer]:
+            self.report("remark", f"`{name}` is given another value after its last check; the better one counts")
+        self.channel.send("end")
+        hung = {step.exercise for step in self.job.stopped if step.cell}
+        for name in self.channel.receive(list[str]):
+            if name in names and not (name in hung and self.checked.get(name) is names[name]):
+                self.check(name, names[name])
+        self.channel.send("done")
 
 
-def work(job: Job, pipe: Any) -> None:
-    try:
-        assert job.folder
-        os.chdir(job.folder)
+SHOW_FIGURES = ast.parse("__import__('matplotlib.pyplot').pyplot.show()").body[0]
+
+
+def take_streams() -> Channel:
+    """Keep standard input and output for the runner, and leave the notebook none."""
+    channel = Channel(os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"))
+    with open(os.devnull, "r+b") as nowhere:
         for stream in range(3):
-            os.dup2(nowhere := os.open(os.devnull, os.O_RDWR), stream)
-            os.close(nowhere)
-        sys.stdin, sys.argv = io.StringIO(), ["ipykernel_launcher"]
-        sys.path.append("")
-        if job.data:
-            tempfile.tempdir = os.environ["HOME"] = str(job.folder)
-        worker = Worker(job, pipe)
-        if sys.platform == "linux":
-            sandbox.confine(job.isolation, [job.data] if job.data else [], job.folder, keep=pipe.fileno())
-    except Exception as error:
-        pipe.send_bytes(describe(error).encode())
-    else:
-        pipe.send_bytes(b"ready")
-        pipe.recv_bytes()  # the watchdog is in place
-        worker.run()
-    os._exit(0)  # without waiting for the notebook's threads
+            os.dup2(nowhere.fileno(), stream)
+    sys.stdin = io.StringIO()
+    sys.path.append("")  # for helper files, after the libraries
+    return channel
+
+
+def main() -> None:
+    runner = take_streams()
+    shell, lab = Shell.start(), session.Lab(Path(sys.argv.pop()), quiet=True)
+    runner.send("ready")
+    Worker(runner.receive(Job, most=2**32), runner, shell, lab).work()
+
+
+if __name__ == "__main__":
+    main()

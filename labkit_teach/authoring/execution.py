@@ -17,12 +17,11 @@ from typing import Any
 
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
-from IPython.core.interactiveshell import InteractiveShell
-from traitlets.config import Config
 
 from labkit import files, session
 from labkit.checking.evidence import describe
 from labkit.errors import LabkitError
+from labkit.running.shell import Shell
 from labkit_teach.authoring.concepts import ConceptRecorder
 from labkit_teach.authoring.recorder import record_keys, rehearsal
 from labkit_teach.course import LabFiles
@@ -61,13 +60,6 @@ class Results(DisplayHook):
         outputs.append({"output_type": "execute_result", "data": format_dict, "metadata": md_dict or {}})
 
 
-class Shell(InteractiveShell):
-    kernel = None  # pandas looks for this name to tell a notebook from a terminal
-
-    def enable_gui(self, gui: Any = None) -> None:
-        pass
-
-
 def refuse_unshipped_data(lab: LabFiles) -> None:
     """From now on, opening a file of the data folder fails unless a release would include it."""
     folder, shipped = str(lab.root / "data") + os.sep, {*map(str, lab.data()), str(lab.root / "data/sources.toml")}
@@ -83,8 +75,7 @@ def refuse_unshipped_data(lab: LabFiles) -> None:
 
 
 def reports(lab: LabFiles) -> Iterator[Any]:
-    config = Config(HistoryManager={"enabled": False})
-    shell: Any = Shell.instance(config=config, display_pub_class=Displays, displayhook_class=Results)
+    shell = Shell.start(display_pub_class=Displays, displayhook_class=Results)
     files.BUNDLED = lab.root  # a release holds only this course's data
     try:
         refuse_unshipped_data(lab)

@@ -8,7 +8,6 @@ from unittest.mock import patch
 
 import numpy as np
 
-from labkit.analysis import dependencies
 from labkit.authoring.known import Known, load_known
 from labkit.checking.evidence import RULES, Printed
 from labkit.checking.judging import judge
@@ -25,6 +24,7 @@ from labkit_teach.authoring.factors import factors
 from labkit_teach.authoring.slips import add_slips, rounded
 from labkit_teach.authoring.trials import add_trials
 from labkit_teach.course import LabFiles
+from labkit_teach.dependencies import dependencies
 
 PUBLIC_SEED = 0
 

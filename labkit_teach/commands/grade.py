@@ -7,8 +7,8 @@ from typing import Any
 import click
 
 from labkit.errors import LabkitError
-from labkit.running.limits import SECONDS
 from labkit_teach.commands.options import course_option
+from labkit_teach.grading.settings import Settings
 lazy from labkit_teach.batch import Options, grade_batch
 lazy from labkit_teach.course import Course
 
@@ -30,7 +30,7 @@ lazy from labkit_teach.course import Course
     "--time-limit",
     "seconds",
     type=click.FloatRange(0, min_open=True),
-    default=SECONDS,
+    default=Settings.seconds,
     show_default=True,
     help="Seconds of CPU time for one statement of a notebook.",
 )

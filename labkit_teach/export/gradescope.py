@@ -8,15 +8,11 @@ from typing import Any
 from labkit import files
 from labkit.checking.keys import load_key
 from labkit.errors import LabkitError
-from labkit.notebook import read_cells
-from labkit.probes import Checks
-from labkit.running.job import Job
-from labkit.running.runner import Runner
-from labkit.running.scoring import code_cells, score
 from labkit_teach.authoring.packages import constraints, lab_requirements, labkit_requirements
 from labkit_teach.authoring.packing import package_files, public_files, write_zip
 from labkit_teach.course import LabFiles
-from labkit_teach.grading.notes import remarks
+from labkit_teach.grading.assess import Assessor, Work
+from labkit_teach.grading.settings import Settings
 from labkit_teach.intake.students import Student
 from labkit_teach.intake.submissions import choose, find_files
 
@@ -29,7 +25,7 @@ def package(lab: LabFiles, out: Path) -> None:
     contents = {f"public/{name}": content for name, content in public.items()}
     for template in filter(Path.is_file, TEMPLATES.iterdir()):
         contents[template.name] = template.read_bytes()
-    needed = (labkit_requirements() | lab_requirements(lab)) - {"jupyterlab"}
+    needed = (labkit_requirements() | lab_requirements(lab) | {"tqdm"}) - {"jupyterlab"}
     contents["requirements.txt"] = "\n".join(sorted(needed)).encode()
     contents["constraints.txt"] = constraints(needed).encode()
     write_zip(out, contents | {"key.json": lab.secret_key.read_bytes()})
@@ -44,10 +40,10 @@ def results(root: Path) -> dict[str, Any]:
         return {"score": 0, "output": f"{error} Please hand in your .ipynb file."}
     if submission.file.problem:
         return {"score": 0, "output": f"{submission.notes[0]}. Please hand in your .ipynb file."}
-    checks, key, cells = Checks.load(lab.checks), load_key(lab.secret_key), read_cells(submission.file.upload.read())
-    job = Job(code_cells(cells), lab.checks, key["seed"], "user", lab.root / "data", seconds=SECONDS, patience=PATIENCE)
-    run, verdicts = score(Runner(), job, checks, key)
-    notes, flags = remarks(cells, run, verdicts)
+    lab.cells = []
+    assessor = Assessor(lab, load_key(lab.secret_key), Settings("user", SECONDS, PATIENCE))
+    [(_, assessment)] = assessor.assess_all([(None, Work(submission.file.upload.read()))])
+    checks, verdicts, notes, flags = assessor.checks, assessment.verdicts, assessment.notes, assessment.flags
     tests: list[dict[str, Any]] = [
         {
             "name": name,
@@ -63,7 +59,7 @@ def results(root: Path) -> dict[str, Any]:
     if flags:
         look = {"name": "For the instructor", "score": 0, "max_score": 0, "status": "failed", "visibility": "hidden"}
         tests.append(look | {"output": "\n".join(flags)})
-    notes = run.accidents if checks.assessed else notes  # the other notes speak of credit
+    notes = assessment.accidents if checks.assessed else notes  # the other notes speak of credit
     return {"output": "\n".join(submission.notes + notes), "tests": tests}
 
 

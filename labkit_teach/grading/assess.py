@@ -1,58 +1,75 @@
 """The one set-up for grading, which `labkit grade` and Gradescope share. It stores nothing."""
 
-import ast
-import base64
 import hashlib
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
 from typing import NamedTuple
 
 from labkit import files
-from labkit.analysis import bound, imported, statements
-from labkit.checking.keys import Key
-from labkit.notebook import code, read_cells
-from labkit.probes import Checks
-from labkit.running.job import Job
-from labkit.running.runner import Runner
-from labkit.running.scoring import code_cells, score
+from labkit.notebook import text_hash
 from labkit_teach.course import LabFiles
-from labkit_teach.grading.assessment import Assessment, Output
-from labkit_teach.grading.notes import disagreements, oddities, remarks
+from labkit_teach.grading.assessment import Assessment
 from labkit_teach.grading.settings import Settings
+lazy from labkit.checking.keys import Key
+lazy from labkit.probes import Checks
+lazy from labkit_teach.grading.examiner import Examiner
+lazy from labkit_teach.grading.processes import Processes
+
+HERE = Path(__file__).parent
 
 
 class Work(NamedTuple):
     notebook: bytes
-    helpers: Mapping[str, bytes] = {}
+    helpers: Mapping[str, bytes] = {}  # by their paths from the notebook's folder
 
 
 class Assessor:
     def __init__(self, lab: LabFiles, key: Key, settings: Settings) -> None:
-        self.lab, self.key, self.settings, self.checks = lab, key, settings, Checks.load(lab.checks)
-        inputs = [*lab.data(real=True), *sorted(files.PACKAGE.rglob("*.py"))]
-        described = repr([lab.sources_hash, settings]).encode()
-        self.context = hashlib.sha256(b"".join([described, *(path.read_bytes() for path in inputs)])).hexdigest()[:16]
+        self.lab, self.key, self.settings = lab, key, settings
+        self.processes: Processes | None = None
+
+    @cached_property
+    def checks(self) -> Checks:
+        return Checks.load(self.lab.checks)
+
+    @cached_property
+    def context(self) -> str:
+        """A hash of all that a result depends on, besides the submission."""
+        programs = [*files.PACKAGE.rglob("*.py"), *HERE.glob("*.py"), HERE.parent / "dataflow.py"]
+        described = [self.lab.sources_hash, text_hash(cell.source for cell in self.lab.cells), self.settings]
+        contents = map(Path.read_bytes, [*self.lab.data(real=True), *sorted(programs)])
+        return hashlib.sha256(b"".join([repr(described).encode(), *contents])).hexdigest()[:16]
+
+    def warm_up(self) -> Processes:
+        """Start loading the libraries, without waiting. `assess_all` or `close` must follow."""
+        self.processes = self.processes or Processes(self.lab, self.settings)
+        return self.processes
+
+    def close(self) -> None:
+        if self.processes:
+            self.processes.close()
+        self.processes = None
 
     def assess_all[T](self, works: Iterable[tuple[T, Work]], jobs: int | None = None) -> Iterator[tuple[T, Assessment]]:
-        runner = Runner(sorted(imported(ast.Module(statements(code(self.lab.cells)), []))))
-        with ThreadPoolExecutor(jobs or os.process_cpu_count()) as pool:
-            try:
-                yield from pool.map(lambda item: (item[0], self.assess(item[1], runner)), works, buffersize=8)
-            finally:
-                runner.stop.set()
-
-    def assess(self, work: Work, runner: Runner) -> Assessment:
-        cells, settings = read_cells(work.notebook), self.settings
-        data = self.lab.root / "data"
-        job = Job(code_cells(cells), self.lab.checks, self.key["seed"], settings.isolation, data, None, settings.seconds)
-        run, verdicts = score(runner, job, self.checks, self.key)
-        verdicts = {name: verdicts[name] for name in self.checks.graded}
-        notes, flags = remarks(cells, run, verdicts)
-        if surprises := disagreements(work.notebook, verdicts):
-            flags.append("The student saw more points than the grader gave")
-        sources = {n: text for text in job.cells.values() for s in statements(text) for n in bound(s) if n in verdicts}
-        outputs = {number: Output(run.text.get(number, "")) for number in job.cells}
-        for number, image in run.figures:
-            outputs[number].figures.append(base64.b64decode(image))
-        return Assessment(verdicts, notes + surprises + oddities(work.notebook), flags, sources, outputs)
+        """Yields each result as it is ready. `works` is read only a little ahead, and in the calling thread."""
+        jobs, unread = jobs or os.process_cpu_count() or 1, iter(works)
+        running: dict[Future[Assessment], T] = {}
+        examiner, pool = None, ThreadPoolExecutor(jobs)
+        try:
+            while True:
+                for token, work in islice(unread, 2 * jobs - len(running)):
+                    examiner = examiner or Examiner(self.warm_up(), self.lab, self.checks, self.key, self.settings)
+                    running[pool.submit(examiner.assess, *work)] = token
+                if not running:
+                    return
+                for future in wait(running, return_when=FIRST_COMPLETED).done:
+                    yield running.pop(future), future.result()
+        finally:
+            if examiner:
+                examiner.stop()
+            pool.shutdown(cancel_futures=True)
+            self.close()

@@ -19,4 +19,5 @@ class Assessment(Struct, omit_defaults=True):
     notes: list[str] = []  # for the student and the instructor
     flags: list[str] = []  # reasons for the instructor to look
     code: dict[str, str] = {}  # each exercise's source, as graded
+    accidents: list[str] = []  # those of the notes that say nothing of credit
     outputs: dict[int, Output] = {}  # by the cell's place in the notebook, from 1; absent if the cell was not run

@@ -4,22 +4,16 @@ import base64
 import binascii
 import hashlib
 import json
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from labkit import files
-from labkit.checking.keys import Key
 from labkit.checking.verdict import Verdict
-from labkit.notebook import read_cells, text_hash
-from labkit.probes import Checks
-from labkit.running.job import Job
-from labkit.running.limits import FIGURE_SIZE, FIGURES
-from labkit.running.runner import Runner
-from labkit.running.scoring import code_cells, score
-from labkit_teach.course import LabFiles
+from labkit.notebook import read_cells
+from labkit_teach.grading import assess, assessment
 from labkit_teach.grading.answers import AnswerFinder
-from labkit_teach.grading.notes import disagreements, oddities, remarks
+from labkit_teach.grading.limits import FIGURE_SIZE, FIGURES
 from labkit_teach.intake.submissions import File
 
 
@@ -46,13 +40,9 @@ class Assessment:
 
 
 class Assessor:
-    def __init__(self, lab: LabFiles, checks: Checks, key: Key, job: Job, out: Path) -> None:
-        self.checks, self.key, self.job, self.out = checks, key, job, out
-        self.finder = AnswerFinder(lab)
-        inputs = [*lab.data(real=True), *sorted(files.PACKAGE.rglob("*.py"))]
-        settings = [lab.sources_hash, text_hash(cell.source for cell in lab.cells), job.seconds, job.isolation]
-        context = hashlib.sha256(b"".join([repr(settings).encode(), *map(Path.read_bytes, inputs)]))
-        self.folder = out / ".labkit" / context.hexdigest()[:16]
+    def __init__(self, inner: assess.Assessor, out: Path) -> None:
+        self.inner, self.out, self.finder = inner, out, AnswerFinder(inner.lab)
+        self.folder = out / ".labkit" / inner.context
 
     def path(self, file: File) -> Path:
         return self.folder / f"{file.version}.json"
@@ -77,23 +67,19 @@ class Assessor:
         files.write(self.out / "figures" / name, content)
         return name
 
-    def assess(self, file: File, runner: Runner) -> Assessment:
+    def keep(self, file: File, result: assessment.Assessment) -> Assessment:
         cells = read_cells(content := file.upload.read())
-        run, verdicts = score(runner, replace(self.job, cells=code_cells(cells)), self.checks, self.key)
         found = self.finder.find(content)
         answers = {name: answer.text for name, answer in found.items()}
         under = {part.cell: name for name, answer in found.items() for part in answer.parts}
         figures: list[Figure] = []
         for number, cell in enumerate(cells, 1):
-            drawn = [image for place, image in run.figures if place == number]
+            drawn = [base64.b64encode(i).decode() for i in result.outputs.get(number, assessment.Output()).figures]
             for image in drawn or (cell.images if number in under else []):
                 if len(figures) < FIGURES and (name := self.keep_image(image)):
                     figures.append(Figure(name, under.get(number, ""), submitted=not drawn))
-        assessment = Assessment(verdicts, answers, figures, *remarks(cells, run, verdicts))
-        if surprises := disagreements(content, verdicts):
-            assessment.flags.append("The student saw more points than the grader gave")
-        assessment.notes += surprises + oddities(content)
+        kept = Assessment(result.verdicts, answers, figures, result.notes, result.flags)
         if file.lab is None:
-            assessment.flags.append("The notebook does not look like this lab")
-        files.write(self.path(file), json.dumps(asdict(assessment)))
-        return assessment
+            kept.flags.append("The notebook does not look like this lab")
+        files.write(self.path(file), json.dumps(asdict(kept)))
+        return kept

@@ -256,8 +256,8 @@ def test_a_textbook_formula_loses_only_the_overflow_part(out, rows):
 
 
 @pytest.mark.parametrize("name", ["unknown", "constant"])
-def test_other_dependent_failures_are_flagged(rows, name):
-    assert "gradient" in lost(rows[name]) and "gradient may fail only because of sigmoid" in rows[name]["notes"]
+def test_an_unknown_slip_costs_once(rows, name):
+    assert lost(rows[name]) == {"sigmoid"} and "gradient has full credit" in rows[name]["notes"]
 
 
 def test_a_library_import_is_noted(rows):

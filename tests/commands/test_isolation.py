@@ -14,7 +14,7 @@ from helpers import LAB, copy_course, grades, labkit, lost, quick, save
 
 from examples.made_up import cell, notebook
 from labkit.commands import main
-from labkit.running import sandbox
+from labkit_teach.grading import sandbox
 
 SECRET = "not-for-students-8d1f"
 IN_MEMORY = """

@@ -97,13 +97,3 @@ def test_the_wheel_serves_students_and_graders(tmp_path):
     run("gradescope", "lab02", "autograder.zip", "--course", ROOT, cwd=tmp_path)
     for archive in "handout.zip", "autograder.zip":
         assert "constraints.txt" in " ".join(zipfile.ZipFile(tmp_path / archive).namelist())
-
-
-def test_checking_works_in_a_spawned_process(tmp_path):
-    """As on Windows and macOS, which have no fork server and no sandbox."""
-    save(tmp_path, {"done.ipynb": notebook(quick())})
-    program = (
-        "import labkit.running.runner as r, labkit.commands as c; r.FORKS = False; c.main(['check', 'done.ipynb'])"
-    )
-    shown = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True)
-    assert f"{FULL:g} of {FULL:g} points" in shown

@@ -12,15 +12,17 @@ from hypothesis import strategies as st
 
 from examples.made_up import notebook
 from labkit.checking.keys import load_key
+from labkit.checking.values import plain
 from labkit.errors import LabkitError
 from labkit.notebook import read_cells
 from labkit.probes import Checks
-from labkit.running.job import Run
-from labkit.running.runner import outcome
-from labkit.running.scoring import verdicts_on
+from labkit.running.messages import Probed, Step
+from labkit.running.runner import Run
+from labkit.running.scoring import code_cells, judged
 from labkit_teach.export.lms import Worksheet
 from labkit_teach.grading.answers import AnswerFinder
-from labkit_teach.grading.stored import Assessment, remarks
+from labkit_teach.grading.program import Program
+from labkit_teach.grading.stored import Assessment
 from labkit_teach.intake.students import Student, lms_claims, plain_students
 from labkit_teach.intake.submissions import File, Submission, find_files, submissions
 from labkit_teach.records.gradebook import Gradebook, Row
@@ -73,7 +75,7 @@ def test_any_file_is_read_or_refused(content):
         assert str(error).startswith("the file is ")
     else:
         assert all(answer.text.encode() is not None for answer in FINDER.find(content).values())
-        assert remarks(found, Run(), verdicts_on(Run(), CHECKS, KEY)) == ([], [])
+        assert not Program(code_cells(found)).behind("sigmoid").steps
 
 
 @given(st.lists(names, min_size=1, max_size=5, unique=True), st.data())
@@ -95,10 +97,11 @@ def test_different_paths_are_different_students(paths):
     assert len({student.key for student in plain_students(paths, ["a"])}) == len(lms_claims(paths)) == len(paths)
 
 
-@given(st.sampled_from(list(CHECKS.exercises)), st.lists(anything, max_size=4))
+@given(st.sampled_from(list(CHECKS.graded)), st.lists(anything, max_size=4))
 def test_any_value_from_a_notebook_gets_a_verdict(name, values):
-    seen = [outcome({"values": values})] * len(CHECKS.exercises[name].parts)
-    assert 0 <= verdicts_on(Run(at_end={name: seen}), CHECKS, KEY)[name].points < CHECKS.exercises[name].points
+    probed = Probed(Step(), [{"values": list(map(plain, values))}] * len(CHECKS.exercises[name].parts))
+    verdict = judged(Run(at_end={name: probed}), [name], CHECKS, KEY).verdicts[name]
+    assert verdict.state != "not judged" and 0 <= verdict.points < CHECKS.exercises[name].points
 
 
 typing = st.sampled_from([b",", b";", b'"', b"\n", b"\r", b"1,5", b"-1", b"%", b"nan", b"\xff", b"\0", b" ", b"key"])

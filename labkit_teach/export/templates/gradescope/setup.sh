@@ -26,4 +26,4 @@ python/bin/python -m pip install --quiet --constraint source/constraints.txt --r
 cp -r source/public .
 chmod -R a+rX,go-w public python
 chmod 700 source
-PYTHONPATH=public python/bin/python -c "import labkit.running.warm"  # builds the font cache
+PYTHONPATH=public python/bin/python -c "import matplotlib.pyplot"  # builds the font cache

@@ -15,8 +15,8 @@ from functools import cache
 from pathlib import Path
 
 from labkit.files import PACKAGE
-from labkit.running.job import Isolation
-from labkit.running.limits import FILE_SIZE, MEMORY
+from labkit_teach.grading.limits import FILE_SIZE
+from labkit_teach.grading.settings import Isolation
 
 CREATE_RULESET, ADD_RULE, RESTRICT_SELF = 444, 445, 446
 WRITE_FILE, READ_FILE, READ_DIR, TRUNCATE = 1 << 1, 1 << 2, 1 << 3, 1 << 14
@@ -120,16 +120,12 @@ def restrict_calls(seccomp: ctypes.CDLL) -> None:
         raise OSError(-failure, os.strerror(-failure))
 
 
-def confine(isolation: Isolation, readable: list[Path], scratch: Path, keep: int) -> None:
-    """Leaves open only the standard streams and the descriptor `keep`."""
+def confine(isolation: Isolation, readable: list[Path], scratch: Path, memory: int) -> None:
     import resource
 
     os.setsid()
-    if isolation != "none":
-        os.closerange(3, keep)
-        os.closerange(keep + 1, 2**16)
     loaded = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
-    limits = {resource.RLIMIT_AS: loaded + MEMORY, resource.RLIMIT_FSIZE: FILE_SIZE, resource.RLIMIT_NOFILE: 128}
+    limits = {resource.RLIMIT_AS: loaded + memory, resource.RLIMIT_FSIZE: FILE_SIZE, resource.RLIMIT_NOFILE: 128}
     for kind, limit in (limits | {resource.RLIMIT_CORE: 0}).items():
         ceiling = resource.getrlimit(kind)[1]
         resource.setrlimit(kind, (limit if ceiling == resource.RLIM_INFINITY else min(limit, ceiling),) * 2)

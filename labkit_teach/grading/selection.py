@@ -1,0 +1,68 @@
+"""Which of a submission's statements the grade needs: the student's own, and the supplied ones that those rest on."""
+
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+from labkit.notebook import Cell, read_cells
+from labkit.probes import Checks
+from labkit.running.messages import Step
+from labkit_teach.course import LabFiles
+from labkit_teach.grading.program import Program
+from labkit_teach.handout_text import earlier_hashes, line_hashes
+from labkit_teach.questions import REGION
+
+
+class Plan(NamedTuple):
+    """What to run: the cells that hold a chosen statement, less their other statements."""
+
+    cells: dict[int, str]
+    omitted: set[Step]
+    imports: set[str]
+
+    @classmethod
+    def of(cls, program: Program, steps: Collection[Step], whole: Collection[int] = ()) -> Plan:
+        numbers = {step.cell for step in steps}.union(whole)
+        omitted = {step for step in program.statements if step.cell in numbers and step not in steps}
+        cells = {number: source for number, source in program.cells.items() if number in numbers}
+        return cls(cells, omitted, program.imports(steps))
+
+    @classmethod
+    def everything(cls, program: Program) -> Plan:
+        return cls.of(program, program.statements, program.cells)
+
+
+class Selector:
+    def __init__(self, lab: LabFiles, checks: Checks) -> None:
+        self.graded, self.practice = checks.graded.keys(), checks.exercises.keys() - checks.graded.keys()
+        given = [cell.source for cell in lab.cells if not REGION.search(cell.source)]
+        handout = read_cells(lab.handout.read_bytes()) if lab.handout.is_file() else []
+        self.sources = {source.strip() for source in [*given, *(cell.source for cell in handout)]}
+        self.lines, self.dropped_lines = line_hashes(self.sources), earlier_hashes(lab)
+
+    def supplied(self, cell: Cell) -> bool:
+        """Whether today's handout or an earlier one had this cell. A wrong answer here cannot change a grade."""
+        if cell.source.strip() in self.sources or cell.handed_out:
+            return True
+        new = line_hashes([cell.source]) - self.lines
+        return bool(new) and new <= self.dropped_lines
+
+    def practice_cells(self, program: Program) -> set[int]:
+        found = set()
+        for name in self.practice:
+            if (check := min(program.checks_of([name]), default=None)) and (
+                step := program.definition(name, check.cell)
+            ):
+                found |= {step.cell, check.cell}
+        return found
+
+    def own_cells(self, cells: Mapping[int, Cell], program: Program) -> set[int]:
+        """The code cells that the student wrote or changed, apart from practice."""
+        own = {number for number in program.cells if not self.supplied(cells[number])}
+        return own - self.practice_cells(program)
+
+    def plan(self, program: Program, own: set[int]) -> Plan:
+        roots = {step for step in program.statements if step.cell in own} | program.checks_of(self.graded)
+        for step, statement in program.statements.items():
+            if {"check", "ask"} & statement.flow.methods and not statement.to_lab:  # a check in a loop, say
+                roots.add(step)
+        return Plan.of(program, program.needed(roots, self.graded).steps, own)

@@ -1,0 +1,153 @@
+"""The grader's three kinds of worker: for a submission, for its second pass, and for the solution behind that."""
+
+import copy
+import io
+import sys
+import threading
+from pathlib import Path
+from typing import Any
+
+from IPython.core.displaypub import DisplayPublisher
+from IPython.core.formatters import DisplayFormatter
+from msgspec import msgpack
+
+from labkit.running.messages import Job, Relayed, Shown, Step
+from labkit.running.worker import Worker
+from labkit_teach.grading.limits import FIGURE_SIZE, FIGURES, KEPT_TEXT, PRINTED, excess
+from labkit_teach.grading.link import CannotCross, Link, Result
+from labkit_teach.grading.tasks import FirstPass, SecondPass, Serve
+
+
+class Printed(io.TextIOBase):
+    """A cell's text: counted in full, and kept only in part."""
+
+    encoding = "utf-8"
+
+    def __init__(self) -> None:
+        self.kept, self.size = "", 0
+
+    def write(self, text: str) -> int:
+        if self.size < KEPT_TEXT:
+            self.kept += text[: KEPT_TEXT - self.size]
+        self.size += len(text)
+        return len(text)
+
+
+def picture(figure: Any) -> bytes:
+    """A small PNG. A figure that lays itself out needs no second drawing to find its edges."""
+    image, dpi = io.BytesIO(), min(72, 1200 / max(figure.get_size_inches()))
+    edges = None if figure.get_layout_engine() else "tight"
+    figure.savefig(image, format="png", dpi=dpi, bbox_inches=edges, pil_kwargs={"compress_level": 3})
+    return image.getvalue()
+
+
+class Formatter(DisplayFormatter):
+    """Gives only plain text, and hands a figure on undrawn."""
+
+    def format(self, obj: Any, include: Any = None, exclude: Any = None) -> Any:
+        if (module := sys.modules.get("matplotlib.figure")) and isinstance(obj, module.Figure):
+            return {"figure": obj}, {}
+        return super().format(obj, include=["text/plain"])
+
+
+class Publisher(DisplayPublisher):
+    on_figure: Any = staticmethod(picture)
+
+    def publish(self, data: Any, *args: Any, **kwargs: Any) -> None:
+        if "figure" in data:
+            self.on_figure(data["figure"])
+        elif "text/plain" in data:
+            print(data["text/plain"])
+
+    def clear_output(self, wait: bool = False) -> None:
+        pass
+
+
+class Grader(Worker):
+    """Also reports each cell's output, and keeps to the limits of its scratch folder."""
+
+    def run(self) -> None:
+        self.folder, self.figures = Path.cwd(), 0
+        self.shell.display_pub.on_figure = self.figure
+        super().run()
+
+    def begin(self, step: Step) -> bool:
+        if reason := excess(self.folder, threading.active_count()):
+            self.report("fatal", reason)  # now, while the step that did it is still the last one begun
+        return super().begin(step)
+
+    def figure(self, figure: Any) -> None:
+        if any(omitted.cell == self.step.cell for omitted in self.job.omitted):
+            return
+        self.figures += 1
+        if self.figures <= FIGURES and len(image := picture(figure)) <= FIGURE_SIZE:
+            self.channel.send(Shown(self.step.cell, figure=image))
+        elif self.figures == FIGURES + 1:
+            self.report("remark", f"draws a figure beyond the first {FIGURES}, which alone are kept")
+
+    def run_cell(self, number: int, source: str) -> None:
+        sys.stdout = sys.stderr = printed = Printed()
+        super().run_cell(number, source)
+        if printed.size > PRINTED:
+            self.report("remark", f"prints {printed.size:,} characters; the output was capped")
+        if printed.kept:
+            self.channel.send(Shown(number, printed.kept.encode(errors="replace").decode(), printed.size > KEPT_TEXT))
+
+
+class Carrier(Grader):
+    """Runs a student's code with the names of earlier exercises bound to the solution's, whatever it assigns."""
+
+    job: SecondPass
+
+    def exchange(self, content: bytes) -> bytes:
+        self.channel.send(Relayed(content))
+        reply: Relayed = self.channel.receive(Relayed)
+        return reply.content
+
+    def run(self) -> None:
+        link = Link(self.exchange, on_failure=lambda why: self.report("fault", why))
+        offers = msgpack.decode(self.exchange(b""), type=Result).value
+        self.given = {name: link.decode(value) for name, value in offers.items()}
+        super().run()
+
+    def begin(self, step: Step) -> bool:
+        helpers = [vars(sys.modules[name]) for name in self.job.helpers if name in sys.modules]
+        for name, value in self.given.items():
+            for names in [self.shell.user_ns, *(helper for helper in helpers if name in helper)]:
+                names[name] = value if callable(value) else copy.deepcopy(value)
+        return super().begin(step)
+
+    def figure(self, figure: Any) -> None:
+        pass
+
+
+class Server(Worker):
+    """Holds the solutions of some earlier exercises, and answers calls of them."""
+
+    job: Serve
+
+    def begin(self, step: Step) -> bool:
+        return step not in self.job.omitted
+
+    def report(self, kind: Any, text: str) -> None:
+        pass
+
+    def exchange(self, content: bytes) -> bytes:
+        self.channel.send(Relayed(content))
+        reply: Relayed = self.channel.receive(Relayed)
+        return reply.content
+
+    def run(self) -> None:
+        self.shell.display_pub.on_figure = lambda figure: None
+        for number, source in self.job.cells.items():
+            self.run_cell(number, source)
+        link, offers = Link(self.exchange, on_failure=lambda why: None), {}
+        for name in self.job.offered:
+            try:
+                offers[name] = link.offer(name, self.shell.user_ns[name])
+            except CannotCross, KeyError:
+                continue  # a plot, say
+        link.converse(Result(offers))
+
+
+WORKERS: dict[type[Job], type[Worker]] = {FirstPass: Grader, SecondPass: Carrier, Serve: Server}
