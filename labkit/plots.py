@@ -29,7 +29,6 @@ def style() -> None:
             "axes.titlesize": 11,
             "figure.figsize": (6.4, 3.6),
             "figure.constrained_layout.use": True,
-            "legend.frameon": False,
         }
     )
 

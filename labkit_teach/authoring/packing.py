@@ -1,6 +1,7 @@
 """What the students' handout and the Gradescope autograder both need to pack."""
 
 import io
+import re
 import time
 import zipfile
 from collections.abc import Mapping
@@ -11,11 +12,13 @@ from labkit.errors import LabkitError
 from labkit_teach.authoring.build import stale
 from labkit_teach.course import LabFiles
 
+LEFT_OUT = re.compile(r"bundled|__pycache__|\..*")
+
 
 def package_files(package: Path) -> dict[str, bytes]:
-    """The whole of one package's code."""
-    paths = [path.relative_to(package) for path in sorted([*package.rglob("*.py"), *package.glob("checking/*.toml")])]
-    kept = [path for path in paths if not {"bundled", ".ipynb_checkpoints"} & set(path.parts)]
+    """The whole of one package, apart from a wheel's own labs and what tools leave behind."""
+    paths = [path.relative_to(package) for path in sorted(package.rglob("*")) if path.is_file()]
+    kept = [path for path in paths if not any(LEFT_OUT.fullmatch(part) for part in path.parts)]
     return {f"{package.name}/{path.as_posix()}": (package / path).read_bytes() for path in kept}
 
 

@@ -24,7 +24,8 @@ def home(tmp_path):
     labkit("release", tmp_path / "handout.zip", "lab02")
     shutil.unpack_archive(tmp_path / "handout.zip", tmp_path)
     home = tmp_path / "labs"
-    wanted = str(home).encode() + (home / "pyproject.toml").read_bytes() + (home / "constraints.txt").read_bytes()
+    lists = [home / "pyproject.toml", home / "constraints.txt", *home.glob("labkit/bundled/requirements/*")]
+    wanted = f"{home}\n".encode() + b"".join(path.read_bytes() for path in lists)
     save(home, {".venv/installed": wanted, ".venv/bin/python": f'#!/bin/sh\nexec "{sys.executable}" "$@"'.encode()})
     (home / ".venv/bin/python").chmod(0o755)
     return save(home, {f"my-labs/{LAB.name}.ipynb": notebook(quick(answers={2: PLACEHOLDER, 4: PLACEHOLDER}))})

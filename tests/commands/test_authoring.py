@@ -9,10 +9,24 @@ import pytest
 from helpers import grades, labkit, save
 from nbclient import NotebookClient
 
+from labkit import files
 from labkit.errors import LabkitError
 from labkit_teach.authoring.build import build, stale
 from labkit_teach.authoring.new import scaffold
 from labkit_teach.course import LabFiles
+
+MISTAKES = """
+import solution
+from labkit.authoring.known import mistake
+
+@mistake("slope", "You did not subtract the means.")
+def uncentred(x, y):
+    return x @ y / (x @ x)
+
+@mistake("slope", "This is the slope of x on y.")
+def exchanged(x, y):
+    return solution.slope(y, x)
+"""
 
 
 @pytest.fixture(scope="module")
@@ -35,6 +49,25 @@ def edit(path, old, new):
 
 def test_building_twice_changes_nothing(lab):
     assert stale(lab) == [] and build(lab) == []
+
+
+def test_renaming_the_first_exercise_leaves_nothing_that_breaks_the_build(lab):
+    for path in lab.solution, lab.checks:
+        path.write_text(path.read_text().replace("slope", "steepness"))
+    lab.public_key.write_text("<<<<<<< a merge conflict")
+    assert len(build(lab)) == 4
+
+
+def test_another_processors_digits_and_pixels_change_no_file(lab):
+    """Here the solution itself makes the noise, in a picture, an address and the last digits of its values."""
+    noise = "np.random.default_rng().random()"
+    edit(lab.solution, "return dx @ dy", f"return 1e-9 * {noise} + dx @ dy")
+    edit(lab.solution, "lab.progress()", f"import matplotlib.pyplot as plt; plt.plot([0, {noise}, 1])")
+    assert len(build(lab)) == 4 and build(lab) == []
+    edit(lab.solution, "plt.plot([0,", "plt.plot([1,")
+    picture = json.loads(lab.solution.read_bytes())["cells"][-1]["outputs"][-1]
+    build(LabFiles(lab.root, lab.name))
+    assert json.loads(lab.solution.read_bytes())["cells"][-1]["outputs"][-1] != picture
 
 
 def test_the_handout_has_stubs_in_place_of_answers(lab):
@@ -66,6 +99,10 @@ def test_check_reports_what_is_stale_and_writes_nothing(lab):
         ("lab.check(", "print(", r'needs a cell with `lab.check\("slope"'),
         ("x, y = np", "open('../notebooks/tiny.ipynb'); x, y = np", "cell 4: FileNotFoundError"),
         ("x, y = np", "labkit.data_path('iris'); x, y = np", "cell 4: There is no data set 'iris'"),
+        ('lab(\\"tiny', 'lab(\\"small', "cell 2: this opens the lab 'small'"),
+        ("x, y = np", f"open('{__file__}'); x, y = np", "cell 4: students will not have"),
+        ("x, y = np", "open(labkit.data_path('un' + 'named')); x, y = np", 'cell 4: students would not .* "unnamed"'),
+        ("return dx @ dy", "return object(), dx @ dy", "an object of type object, which labkit cannot compare"),
         ("def slope", "def slant", r"(?s)cell 7: .*NameError"),
         ("x, y = np", "x, y = numpy", r"(?s)cell 4: .*NameError"),
         ("x, y = np", "x, y = = np", "cell 4: SyntaxError"),
@@ -75,6 +112,7 @@ def test_check_reports_what_is_stale_and_writes_nothing(lab):
 )
 def test_an_error_in_the_solution_names_its_place(lab, old, new, message):
     edit(lab.solution, old, new)
+    files.write(lab.root / "data/unnamed.csv", "x\n1\n")
     before = lab.solution.read_bytes(), lab.handout.read_bytes()
     with pytest.raises(LabkitError, match=message) as error:
         build(lab)
@@ -90,7 +128,7 @@ def test_an_error_in_the_solution_names_its_place(lab, old, new, message):
     ],
 )
 def test_an_unfair_mistake_is_refused(lab, new, message):
-    edit(lab.mistakes, "solution.slope(y, x)", new)
+    files.write(lab.mistakes, MISTAKES.replace("solution.slope(y, x)", new))
     with pytest.raises(LabkitError, match=message):
         build(lab)
 
@@ -125,7 +163,7 @@ def test_a_broken_probe_is_refused(lab, old, new, message):
 
 
 def test_two_mistakes_cannot_share_a_name(lab):
-    edit(lab.mistakes, "def exchanged", "def uncentred")
+    files.write(lab.mistakes, MISTAKES.replace("def exchanged", "def uncentred"))
     with pytest.raises(LabkitError, match="`uncentred` twice"):
         build(lab)
 

@@ -5,28 +5,34 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+import tomllib
 import venv
 import zipfile
+from pathlib import Path
 
 import pytest
 from helpers import FULL, LAB, ROOT, assert_no_secret, copy_course, grades, labkit, lost, quick, save
 
 from examples.made_up import notebook
+from labkit import __version__
 from labkit.checking.keys import load_key
 from labkit.notebook import text_hash
+from labkit_teach.authoring.release import write_handout
 from labkit_teach.course import Course
 
 LABS = Course(ROOT).labs()
 
 
-def install(package, folder):
-    """A new environment with only this package installed; it borrows the libraries of the tests' own."""
+def install(folder, *packages):
+    """A new environment with only these packages installed, in turn; it borrows the libraries of the tests' own."""
     venv.create(folder)
-    python = folder / "bin/python"
-    site = sysconfig.get_path("purelib", vars={"base": folder})
-    subprocess.run([sys.executable, "-m", "pip", "--python", python, "install", "-q", "--no-deps", package], check=True)
-    with open(f"{site}/borrowed.pth", "w") as file:
-        file.write(sysconfig.get_path("purelib"))
+    site = Path(sysconfig.get_path("purelib", vars={"base": folder}))
+    for library in Path(sysconfig.get_path("purelib")).iterdir():
+        if "labkit" not in library.name and library.name != "__pycache__":
+            (site / library.name).symlink_to(library)
+    for package in packages:
+        options = ["--quiet", "--no-deps", "--no-compile"]
+        subprocess.run([folder / "bin/python", "-m", "pip", "install", *options, package], check=True)
     return lambda *words, cwd: subprocess.check_output([folder / "bin/labkit", *words], cwd=cwd, text=True)
 
 
@@ -48,11 +54,21 @@ def test_the_handout_holds_every_lab_and_no_secret(handout):
         assert all(isinstance(value, str) for outcome in record["right"][0] for value in outcome["values"])
 
 
-def test_a_notebook_works_alone_with_the_handout_installed(handout, tmp_path):
-    run = install(handout, tmp_path / "environment")
+def test_the_handout_needs_only_what_its_labs_import(handout):
+    project = tomllib.loads(zipfile.ZipFile(handout).read("labs/pyproject.toml").decode())["project"]
+    assert project["requires-python"] == ">=3.13"
+    assert {"numpy", "pandas", "seaborn", "ipywidgets", "jupyterlab"} <= set(project["dependencies"])
+    assert not {"flask", "jinja2", "nbformat", "nh3", "waitress"} & set(project["dependencies"])
+
+
+def test_on_hosted_jupyter_a_later_week_leaves_the_earlier_one_working(tmp_path):
+    weeks = [tmp_path / "first.zip", tmp_path / "second.zip"]
+    write_handout([LAB], weeks[0]), write_handout(LABS[2:3], weeks[1])
+    run = install(tmp_path / "environment", *weeks)
     save(tmp_path, {"uploaded.ipynb": notebook(quick())})
     assert f"{FULL:g} of {FULL:g} points" in run("check", "uploaded.ipynb", cwd=tmp_path)
-    assert "grade" not in run("--help", cwd=tmp_path)
+    assert run("start", "--no-launch", cwd=tmp_path).count("Copied") == 2
+    assert "grade" not in run("--help", cwd=tmp_path) and __version__ in run("--version", cwd=tmp_path)
 
 
 def test_later_releases_leave_work_intact(tmp_path):
@@ -86,7 +102,7 @@ def test_later_releases_leave_work_intact(tmp_path):
 def test_the_wheel_serves_students_and_graders(tmp_path):
     subprocess.run([sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", "-w", tmp_path, ROOT], check=True)
     assert_no_secret(wheel := next(tmp_path.glob("*.whl")))
-    run = install(wheel, tmp_path / "environment")
+    run = install(tmp_path / "environment", wheel)
     run("start", "--no-launch", cwd=tmp_path)
     assert len(list(tmp_path.glob("my-labs/*.ipynb"))) == len(LABS)
     save(tmp_path, {"my-labs/done.ipynb": notebook(quick())})
