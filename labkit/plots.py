@@ -5,14 +5,11 @@ from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
-from cycler import cycler
 from IPython.core.getipython import get_ipython
 from IPython.display import DisplayHandle, display
-from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from labkit.checking import figures
-from labkit.checking.values import plain, same
 from labkit.errors import LabkitError
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
@@ -21,16 +18,10 @@ COLOURS = ["#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#0
 
 def style() -> None:
     """Use the palette above as C0, C1, ..., with light axes and figures that fit a notebook."""
-    plt.rcParams.update(
-        {
-            "axes.prop_cycle": cycler(color=COLOURS),
-            "axes.spines.right": False,
-            "axes.spines.top": False,
-            "axes.titlesize": 11,
-            "figure.figsize": (6.4, 3.6),
-            "figure.constrained_layout.use": True,
-        }
-    )
+    plt.rc("axes", prop_cycle=plt.cycler(color=COLOURS), titlesize=11)
+    plt.rc("axes.spines", right=False, top=False)
+    plt.rc("figure", figsize=(6.4, 3.6))
+    plt.rc("figure.constrained_layout", use=True)
 
 
 def show(alt: str) -> None:
@@ -46,10 +37,10 @@ def slider(draw: Callable[[Any], object], alt: str, start: Any = None, **setting
 
     The picture is an ordinary output, so it stays where widgets do not run.
     """
-    if len(setting) != 1:
-        raise LabkitError("Give the slider's values by one keyword, such as degree=[1, 2, 3].")
-    [(name, values)] = [(name, list(values)) for name, values in setting.items()]
-    labels = [f"{value:.4g}" if isinstance(value, float) else str(value) for value in values]
+    name, values = next(((name, list(values)) for name, values in setting.items()), ("", []))
+    *labels, wanted = [f"{v:.4g}" if isinstance(v, float) else str(v) for v in [*values, start]]
+    if len(setting) != 1 or (start is not None and wanted not in labels):
+        raise LabkitError("Give the slider's values by one keyword, with `start` among them: degree=[1, 2], start=2.")
     picture = DisplayHandle()
 
     def redraw(send: Callable[..., None], value: Any) -> None:
@@ -64,9 +55,7 @@ def slider(draw: Callable[[Any], object], alt: str, start: Any = None, **setting
         except Exception as error:  # a widget's errors would otherwise go unseen
             picture.update({"text/plain": f"With {name} = {labels[change.new]}: {error!r}"}, raw=True)
 
-    matches = (place for place, value in enumerate(values) if start is None or same(plain(value), plain(start)))
-    if (first := next(matches, None)) is None:
-        raise LabkitError(f"start={start} is not among the values of {name}.")
+    first = 0 if start is None else labels.index(wanted)
     redraw(picture.display, values[first])
     control: dict[str, Any] = {"text/plain": f"{name} = {labels[first]}. Run this cell in Jupyter to get a slider."}
     if getattr(get_ipython(), "kernel", None):
@@ -79,7 +68,7 @@ def slider(draw: Callable[[Any], object], alt: str, start: Any = None, **setting
     display(control, raw=True)
 
 
-def confusion(matrix: ArrayLike, classes: Sequence[str], title: str = "", ax: Axes | None = None) -> None:
+def confusion(matrix: ArrayLike, classes: Sequence[str], title: str = "", ax: Any = None) -> None:
     """A heat map of counts, with true classes in the rows and predicted classes in the columns."""
     counts = np.asarray(matrix, dtype=float)
     ax = ax or plt.subplots(figsize=(4.2, 3.4))[1]
@@ -87,18 +76,13 @@ def confusion(matrix: ArrayLike, classes: Sequence[str], title: str = "", ax: Ax
     for (row, column), count in np.ndenumerate(counts):
         colour = "white" if count > 0.6 * counts.max() else "black"
         ax.text(column, row, f"{count:,.0f}", ha="center", va="center", color=colour)
-    ax.set_xticks(range(len(classes)), classes)
-    ax.set_yticks(range(len(classes)), classes)
+    ax.set(xticks=range(len(classes)), xticklabels=classes, yticks=range(len(classes)), yticklabels=classes)
     ax.set(xlabel="predicted class", ylabel="true class", title=title)
     ax.spines[:].set_visible(False)
 
 
 def loss_curves(
-    curves: Mapping[str, ArrayLike],
-    title: str = "",
-    ylabel: str = "mean loss (nats)",
-    log: bool = False,
-    ax: Axes | None = None,
+    curves: Mapping[str, Any], title: str = "", ylabel: str = "mean loss (nats)", log: bool = False, ax: Any = None
 ) -> None:
     """One labelled line for each run, against the number of updates made."""
     ax = ax or plt.subplots()[1]

@@ -12,12 +12,12 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-from labkit.authoring.known import load_known
 from labkit.checking.judging import judge
 from labkit.checking.keys import load_key
 from labkit.notebook import code, read_cells
 from labkit.probes import Checks
 from labkit_teach.authoring.build import stale
+from labkit_teach.authoring.mistakes import load_known
 from labkit_teach.authoring.recorder import record, unfairness
 from labkit_teach.course import Course, LabFiles
 from labkit_teach.questions import REGION, questions

@@ -2,19 +2,18 @@
 
 import contextlib
 import itertools
-import math
 import re
 import sys
 from collections import OrderedDict, defaultdict
 from collections.abc import Iterator
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 
 from labkit.checking.tables import Close, in_order
 
 PLOT = "<plot>"
-NUMBER = re.compile(r"-?\d+(\.\d+)?")
 MOST_GROUPS = 10  # more colours than this are a colour scale
 MARKS = ("points", "bars", "cells", "lines", "straight lines")
 
@@ -26,17 +25,12 @@ def show_nothing(*args: Any, **kwargs: Any) -> None:
 @contextlib.contextmanager
 def offstage() -> Iterator[None]:
     """Figures drawn in here start afresh, are never shown and do not stay open. The notebook's own are left alone."""
-    if not (pyplot := sys.modules.get("matplotlib.pyplot")):
+    with contextlib.ExitStack() as stack:
+        if pyplot := sys.modules.get("matplotlib.pyplot"):
+            stack.enter_context(patch.object(pyplot._pylab_helpers.Gcf, "figs", OrderedDict()))
+            stack.enter_context(patch.object(pyplot, "show", show_nothing))
+            stack.enter_context(pyplot.ioff())
         yield
-        return
-    registry = pyplot._pylab_helpers.Gcf
-    before = registry.figs, vars(pyplot)["show"]
-    registry.figs, vars(pyplot)["show"] = OrderedDict(), show_nothing
-    try:
-        with pyplot.ioff():
-            yield
-    finally:
-        registry.figs, vars(pyplot)["show"] = before
 
 
 def is_plot(value: Any) -> bool:
@@ -64,8 +58,8 @@ def categories(axis: Any) -> dict[float, Any]:
     places, formatter = list(axis.get_majorticklocs()), axis.get_major_formatter()
     if type(formatter).__name__ == "ScalarFormatter" or not np.allclose(np.diff(places), 1):
         return {}
-    names = [str(name) for name in formatter.format_ticks(places)] if len(places) > 1 else [""]
-    return {place: float(name) if NUMBER.fullmatch(name) else name for place, name in zip(places, names)}
+    names = map(str, formatter.format_ticks(places)) if len(places) > 1 else [""]
+    return {place: float(name) if re.fullmatch(r"-?\d+\.?\d*", name) else name for place, name in zip(places, names)}
 
 
 def curve(x: Any, y: Any, line: Any) -> Iterator[tuple[str, Any, Any]]:
@@ -116,7 +110,7 @@ def read_panel(ax: Any) -> dict[str, Any]:
 
     found: dict[str, dict[Any, list[Any]]] = defaultdict(lambda: defaultdict(list))
     for kind, coordinates, group in drawn(ax, categorical=any(names)):
-        if all(map(math.isfinite, coordinates)):
+        if np.isfinite(coordinates).all():
             mark = tuple(map(placed, coordinates, names))
             found[kind][group, *(name for name, along in zip(mark, names) if along)].append(mark)
     panel: dict[str, Any] = {}

@@ -14,8 +14,6 @@ def is_table(value: Any) -> bool:
 
 def read_table(item: Any, reduce: Callable[[Any], Any]) -> dict[str, Any] | None:
     """A DataFrame, or a Series with labels. An unnamed index of whole numbers only numbers the rows."""
-    if not hasattr(item, "iloc"):
-        return None
     labels = [] if item.index.names == [None] and item.index.dtype.kind in "iu" else item.index.names
     if item.ndim == 1 and not labels:
         return None
@@ -74,7 +72,7 @@ def table_difference(got: dict[str, Any], expected: dict[str, Any], close: Close
 
 def kind_of(cell: Any) -> str:
     if isinstance(cell, str):
-        return "a date" if cell.startswith("date ") else "a duration" if cell.startswith("duration ") else "text"
+        return f"a {cell.split()[0]}" if cell.startswith(("date ", "duration ")) else "text"
     return "a missing value" if cell != cell else "a number"
 
 

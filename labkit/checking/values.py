@@ -45,7 +45,7 @@ def plain(value: Any) -> Any:
             return float(item)
         if is_table(item) or is_plot(item):
             return item
-        if shown := read_table(item, reduce) or read_plot(item):
+        if shown := (read_table(item, reduce) if hasattr(item, "iloc") else read_plot(item)):
             return shown
         if isinstance(item, Set) and kind != "dict_keys":
             item = sorted(item, key=lambda member: (0, member) if isinstance(member, Real) else (1, str(member)))

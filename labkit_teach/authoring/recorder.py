@@ -8,7 +8,7 @@ from unittest.mock import patch
 
 import numpy as np
 
-from labkit.authoring.known import Known, load_known
+from labkit.authoring.known import Known
 from labkit.checking.evidence import RULES, Printed
 from labkit.checking.judging import judge
 from labkit.checking.keys import FORMAT, Key, Outcome, Record
@@ -21,6 +21,7 @@ from labkit.probes import Case, Checks, Exercise, Part, undisturbed
 from labkit.session import Lab
 from labkit_teach.authoring.comparable import refuse_incomparable
 from labkit_teach.authoring.factors import factors
+from labkit_teach.authoring.mistakes import load_known
 from labkit_teach.authoring.slips import add_slips, rounded
 from labkit_teach.authoring.trials import add_trials
 from labkit_teach.course import LabFiles

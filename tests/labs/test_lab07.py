@@ -9,10 +9,10 @@ from lab_standard import ROOT, LabStandard, r_values
 from numpy.testing import assert_allclose
 from scipy import stats
 
-from labkit.authoring.known import load_known
 from labkit.checking.judging import judge
 from labkit.checking.keys import load_key
 from labkit.probes import undisturbed
+from labkit_teach.authoring.mistakes import load_known
 
 # From R 4.6.1, on the Sitka data: wilcox.test(ozone, control, ...) with the arguments shown.
 R_TIGHT_INTERVAL = -0.6699999999996, -0.0799999999996  # conf.int = TRUE, tol.root = 1e-12

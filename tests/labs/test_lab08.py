@@ -10,9 +10,9 @@ from lab_standard import ROOT, LabStandard, r_values
 from numpy.testing import assert_allclose
 from scipy.stats import kurtosis
 
-from labkit.authoring.known import load_known
 from labkit.checking.judging import judge
 from labkit.checking.keys import load_key
+from labkit_teach.authoring.mistakes import load_known
 
 R = r_values("stackloss")
 STREAMS = [np.random.PCG64, np.random.MT19937, np.random.Philox, np.random.SFC64]

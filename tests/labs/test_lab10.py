@@ -10,10 +10,10 @@ from lab_standard import LabStandard, r_values
 from numpy.testing import assert_allclose
 from scipy import stats
 
-from labkit.authoring.known import load_known
 from labkit.checking.judging import judge
 from labkit.checking.keys import load_key
 from labkit.notebook import code, read_cells
+from labkit_teach.authoring.mistakes import load_known
 from labkit_teach.questions import questions
 
 R = r_values("oecd_recycling")
