@@ -22,6 +22,30 @@ def tied(rng: Random, m: int, n: int) -> dict[str, Array]:
     return given([3, 3, *rng.randint(1, 6, m - 2)], [3, *rng.randint(2, 8, n - 1)])
 
 
+def as_given(answer: Answer, rng: Random) -> Cases:
+    yield Case({}, answer)
+
+
+size_summary = Exercise(
+    "size_summary",
+    hints=[
+        "Follow the example above, with another column in the square brackets.",
+        "`agg` takes a list of names. Each becomes a column of the result.",
+    ],
+)
+size_summary.part("the table", 0)(as_given)
+
+
+size_plot = Exercise(
+    "size_plot",
+    hints=[
+        "Start with `fig, size_plot = plt.subplots()`, and pass `ax=size_plot` to seaborn.",
+        "`ecdfplot` needs only `x`, since it works out the heights. `hue` gives one curve for each group.",
+    ],
+)
+size_plot.part("the two curves", 0)(as_given)
+
+
 split_groups = Exercise(
     "split_groups",
     hints=[
@@ -41,6 +65,12 @@ def two_samples(f: Answer, rng: Random) -> Cases:
     for treatment in ["control", "ozone", "ozone", "control", "ozone"], rng.permutation(["ozone", "control"] * 9)[1:]:
         size = (rng.permutation(40)[: len(treatment)] + 30) / 10
         yield call(f, trees=pd.DataFrame({"tree": range(1, len(size) + 1), "treatment": treatment, "log_size": size}))
+
+
+@split_groups.part("return two 1-D arrays, as the next cells expect", 0)
+def flat_samples(f: Answer, rng: Random) -> Cases:
+    table = pd.DataFrame({"tree": range(1, 5), "treatment": ["ozone", "control"] * 2, "log_size": [4.0, 5, 6, 7]})
+    yield Case({"trees": table}, {"dimensions": [np.ndim(group) for group in f(table.copy())]})
 
 
 tie_sizes = Exercise(
@@ -82,9 +112,16 @@ def shared_ranks(f: Answer, rng: Random) -> Cases:
     yield call(f, values=rng.randint(1, 6, 12) / 2)
 
 
-@mid_ranks.part("tied values in any order", 0.25)
+@mid_ranks.part("tied values in any order", 0.125)
 def scattered_ties(f: Answer, rng: Random) -> Cases:
     yield call(f, values=rng.permutation(np.repeat([1.5, 2.0, 4.5, 7.0], rng.permutation([1, 2, 3, 4]))))
+
+
+@mid_ranks.part(
+    "an array of integers, as in the example", 0.125, measure=lambda ranks: {"ranks, sorted": np.sort(ranks)}
+)
+def integer_values(f: Answer, rng: Random) -> Cases:
+    yield call(f, values=np.array([30, 10, 30, 20]) + rng.randint(9))
 
 
 rank_sum = Exercise(
@@ -269,6 +306,16 @@ def equally_extreme(f: Answer, rng: Random) -> Cases:
     gap = float(rng.randint(3, 8))
     scores = 10 + np.array([-gap, gap, gap + 1, *rng.randint(-2, 3, rng.randint(2, 9))])
     yield call(f, observed=10 - gap, shuffled=scores, centre=10.0)
+
+
+difference_plot = Exercise(
+    "difference_plot",
+    hints=[
+        "A column minus a row is a table of all pairs. `ozone[:, None]` is a column.",
+        "Give `sns.histplot` the flat array as `x`. With a table, it draws a histogram for each column.",
+    ],
+)
+difference_plot.part("the histogram", 0)(as_given)
 
 
 hodges_lehmann = Exercise(

@@ -572,3 +572,32 @@ def alpha_ignored(p_values: Array, alpha: float) -> Any:
 )
 def strictly_below(p_values: Array, alpha: float) -> Any:
     return solution.rejection_rate(p_values, alpha - 1e-9)
+
+
+@mistake(
+    "mid_ranks",
+    "For an array of integers your ranks lose their halves. `np.zeros_like` and `np.empty_like` copy the input's "
+    "type. Store the ranks in `np.zeros(len(values))`.",
+    carry=False,
+)
+def stored_as_integers(values: Array) -> Array:
+    return solution.mid_ranks(values).astype(values.dtype)
+
+
+@mistake(
+    "split_groups",
+    'Each sample is a table with one column, and the next cells need 1-D arrays. Select `"log_size"` with one '
+    "pair of brackets, and not as a list.",
+    carry=False,
+)
+def columns_for_samples(trees: pd.DataFrame) -> Any:
+    return [group[:, None] for group in solution.split_groups(trees)]
+
+
+@mistake(
+    "mann_whitney",
+    "You subtract n(n + 1)/2 from the rank sum of `a`. The constant uses the size of `a` itself: m(m + 1)/2.",
+    carry=False,
+)
+def constant_of_the_other_sample(a: Array, b: Array) -> Any:
+    return solution.rank_sum(a, b) - len(b) * (len(b) + 1) / 2

@@ -138,10 +138,10 @@ class TestLab07(LabStandard):
         (u, untied), (v, tied) = solution.nulls.values()
         assert len(v) < len(u) / 2 and Counter(v) != Counter(20 - v)
         assert tied @ (v - 10) ** 2 < untied @ (u - 10) ** 2
-        assert tied[abs(v - 10) >= 8].sum() < 0.05 < untied[abs(u - 10) >= 8].sum() and solution.graded_U == 2
+        assert tied[abs(v - 10) >= 8].sum() < 0.05 < untied[abs(u - 10) >= 8].sum() and solution.graded.statistic == 2
 
     def test_answers_2_and_3_on_the_trees(self, solution):
-        before, after = solution.opinions.values()
+        before, after = (solution.both_tests(solution.ozone, b) for b in (solution.control, solution.mistyped))
         assert before["t-test p"] < 0.05 < 0.3 < after["t-test p"]
         assert before["rank test p"] == after["rank test p"] < 0.05
         assert before["difference of means"] < after["difference of means"] < 0
@@ -152,17 +152,38 @@ class TestLab07(LabStandard):
             == 54
         )
         assert_allclose(np.exp([solution.shift, solution.low, solution.high]), [2 / 3, 0.5, 0.92], atol=0.015)
-        allowed = solution.trials[np.array(solution.trial_p) > 0.05]
+        trials = np.arange(-0.895, 0.2, 0.01)
+        allowed = trials[[solution.normal_p_value(solution.ozone - d, solution.control) > 0.05 for d in trials]]
         assert_allclose(allowed[[0, -1]], [solution.low, solution.high], atol=0.006)
 
     def test_answers_4_and_5_on_the_simulations(self, solution):
+        runs = {shift: [solution.simulate(freedom, shift) for freedom in solution.tails] for shift in (0, -0.4)}
+
         def rates(shift, test):
-            return np.array([np.mean(run[test] <= 0.05) for run in solution.runs[shift]])
+            return np.array([np.mean(run[test] <= 0.05) for run in runs[shift]])
 
         rank, t = rates(-0.4, "rank test"), rates(-0.4, "t-test")
         assert 0.01 < t[0] - rank[0] < 0.03 and all(rank[3:] > t[3:] + 0.05) and rank[-1] > 0.5 and t[-1] < 0.1
         assert all(abs(rates(0, "rank test") - 0.05) < 0.01)
         assert all(rates(0, "t-test") < 0.06) and all(rates(0, "t-test")[-2:] < 0.04)
-        for run, one, other in zip(solution.runs[0], rates(0, "rank test"), rates(0, "t-test")):
+        for run, one, other in zip(runs[0], rates(0, "rank test"), rates(0, "t-test")):
             assert np.mean(np.minimum(*run.values()) <= 0.05) > max(one, other)
-        assert min(solution.batches[9]) == 0.1 and np.std(solution.batches[999]) < np.std(solution.batches[99])
+        few, more, many = solution.batches.values()
+        assert min(few) == 0.1 and np.std(many) < np.std(more)
+
+    @pytest.mark.parametrize("spread, false_alarms", [(0.5, 0.03), (2, 0.09), (4, 0.125)])
+    def test_unequal_spreads_distort_the_rank_test_and_not_welchs(self, solution, spread, false_alarms):
+        rates = [np.mean(p <= 0.05) for p in solution.simulate(spread=spread).values()]
+        assert_allclose(rates, [false_alarms, 0.05], atol=0.005)
+
+    def test_predictions(self, solution):
+        s = solution
+        assert s.m * s.n / 2 == 675 and s.mann_whitney(np.exp(s.ozone), np.exp(s.control)) == s.U
+        assert s.normal_p_value(s.ozone - s.shift, s.control) > 0.95
+
+    def test_shuffling_does_not_repair_unequal_spreads(self, solution):
+        noise = np.random.RandomState(0).normal(size=(2000, 79))
+        scores = stats.mannwhitneyu(noise[:, :54], 2 * noise[:, 54:], axis=1).statistic
+        # Without ties, every data set of these sizes has the same shuffled scores.
+        null = stats.mannwhitneyu(noise[:, :54], noise[:, 54:], axis=1).statistic
+        assert np.mean([solution.permutation_p_value(U, null, 675) <= 0.05 for U in scores]) > 0.08

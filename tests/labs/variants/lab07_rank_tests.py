@@ -6,8 +6,10 @@ import random
 import statistics
 from collections import Counter
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+import seaborn as sns
 
 import solution
 from labkit.authoring.known import accepted
@@ -137,3 +139,31 @@ def by_trimming_until_accepted(a, b, level):
 def deviation_of_the_verdicts(p_values, alpha):
     rejected = [float(p <= alpha) for p in p_values]
     return [statistics.fmean(rejected), statistics.pstdev(rejected) / math.sqrt(len(rejected))]
+
+
+@accepted("size_summary")
+def from_describe():
+    described = solution.trees.groupby("treatment", sort=False)["log_size"].describe()
+    return described.rename(columns={"50%": "median"})[["std", "count", "median"]]
+
+
+@accepted("size_plot")
+def a_call_for_each_group():
+    _, ax = plt.subplots()
+    for name, group in solution.trees.groupby("treatment"):
+        sns.ecdfplot(x=group["log_size"], label=name, ax=ax)
+    ax.legend()
+    return ax
+
+
+@accepted("size_plot")
+def as_a_grid():
+    return sns.displot(solution.trees, x="log_size", hue="treatment", kind="ecdf")
+
+
+@accepted("difference_plot")
+def with_matplotlib():
+    _, ax = plt.subplots()
+    ax.hist([a - b for b in solution.control for a in solution.ozone], bins=20)
+    ax.set(xlabel="difference", ylabel="count")
+    return ax
