@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from labkit.probes import Answer, Array, Case, Cases, Exercise, Random, call
+from labkit.probes import Answer, Array, Case, Cases, Exercise, Probe, Random, call
 
 
 def with_ones(predictors: Array) -> Array:
@@ -31,6 +31,30 @@ def three_predictors(rng: Random) -> dict[str, Array]:
     X = with_ones(rng.normal(size=(30, 3)))
     errors = rng.permutation(np.append(np.linspace(-2, 2, 28), [9, 12]))
     return {"X": X, "y": X @ rng.uniform(1, 4, 4) + errors}
+
+
+def as_given(answer: Answer, rng: Random) -> Cases:
+    yield Case({}, answer)
+
+
+air_means = Exercise(
+    "air_means",
+    hints=[
+        "Follow the example above, with another summary in place of `max`.",
+        "To select two columns, put a list of their names inside the square brackets.",
+    ],
+)
+air_means.part("the table", 0)(as_given)
+
+
+loss_plot = Exercise(
+    "loss_plot",
+    hints=[
+        "Start with `fig, loss_plot = plt.subplots()`, and pass `ax=loss_plot` to seaborn.",
+        "Follow the example above with another `x`, and label the axes with `loss_plot.set`.",
+    ],
+)
+loss_plot.part("the days", 0)(as_given)
 
 
 widest_gap = Exercise(
@@ -112,7 +136,7 @@ huber_weights = Exercise(
 )
 
 
-@huber_weights.part("residuals of both signs", 1.25)
+@huber_weights.part("residuals of both signs", 1)
 def huber_both_sides(f: Answer, rng: Random) -> Cases:
     yield call(f, u=both_sides(rng, 2), k=2.0)
     yield call(f, u=rng.uniform(-4, 4, 12), k=rng.uniform(0.8, 1.8))
@@ -121,6 +145,11 @@ def huber_both_sides(f: Answer, rng: Random) -> Cases:
 @huber_weights.part("a residual of exactly 0", 0.25)
 def huber_at_zero(f: Answer, rng: Random) -> Cases:
     yield call(f, u=np.array([0.0, 1.0]), k=float(rng.randint(2, 5)))
+
+
+@huber_weights.part("an array of integers, as in the example", 0.25)
+def huber_integers(f: Answer, rng: Random) -> Cases:
+    yield call(f, u=np.array([1, rng.randint(3, 9), -4]), k=2)
 
 
 bisquare_weights = Exercise(
@@ -132,10 +161,15 @@ bisquare_weights = Exercise(
 )
 
 
-@bisquare_weights.part("residuals of both signs", 1.5)
+@bisquare_weights.part("residuals of both signs", 1.25)
 def bisquare_both_sides(f: Answer, rng: Random) -> Cases:
     yield call(f, u=both_sides(rng, 4), c=4.0)
     yield call(f, u=rng.uniform(-7, 7, 12), c=rng.uniform(3, 6))
+
+
+@bisquare_weights.part("an array of integers, as in the example", 0.25)
+def bisquare_integers(f: Answer, rng: Random) -> Cases:
+    yield call(f, u=np.array([0, 1, -2]), c=rng.randint(3, 7))
 
 
 m_estimate = Exercise(
@@ -143,7 +177,7 @@ m_estimate = Exercise(
     hints=[
         "Only the first fit comes before the loop. The residuals, the scale and the weights are all new in each "
         "round, and the weights come from the function `weight` that you are given.",
-        "For step 3, either solve the equations with `np.linalg.solve`, or give `least_squares` rescaled rows. "
+        "For step 4, either solve the equations with `np.linalg.solve`, or give `least_squares` rescaled rows. "
         "By what must you multiply a residual so that its square is multiplied by w?",
         "`X * v[:, None]` multiplies each row of X by its entry of v. Keep the previous coefficients under "
         "another name, so that you can see how far they moved.",
@@ -157,7 +191,7 @@ def cauchy_weight(u: Array) -> Array:
     return 1 / (1 + (np.nan_to_num(u) / 3) ** 2)
 
 
-@m_estimate.part("the coefficients, with weight(u) = 1 / (1 + (u / 3)²)", 3.5, atol=1e-3)
+@m_estimate.part("the coefficients, with weight(u) = 1 / (1 + (u / 3)²)", 3.25, atol=1e-3)
 def converged(f: Answer, rng: Random) -> Cases:
     yield call(f, **regression(rng, [1, -2, 2, 0, -1, 14, 3]), weight=cauchy_weight)
     yield call(f, **three_predictors(rng), weight=cauchy_weight)
@@ -167,6 +201,28 @@ def converged(f: Answer, rng: Random) -> Cases:
 def two_minima(f: Answer, rng: Random) -> Cases:
     y = np.array([1.0, -2, 0, 2, -1, 3, -3, 1980, 2030]) * rng.uniform(0.5, 2)
     yield call(f, X=with_ones([0, 1, 2, 3, 4, 5, 6, 30, 31]), y=y.round(1), weight=cauchy_weight)
+
+
+@m_estimate.part("arrays of integers, as in the example", 0.25, atol=1e-3)
+def integer_rows(f: Answer, rng: Random) -> Cases:
+    X, y = regression(rng, [1, -2, 2, 0, -1, 14, 3]).values()
+    yield call(f, X=X.astype(int), y=y.astype(int), weight=cauchy_weight)
+
+
+shortest_run = Exercise(
+    "shortest_run",
+    hints=[
+        "Sort z first. A run that starts at position i ends at position i + m - 1, and there are n - m + 1 runs.",
+        "Compute each run's width, and use `np.argmin` to find where the shortest starts.",
+    ],
+)
+
+
+@shortest_run.part("the midpoint and the width", 0)
+def midpoint_and_width(f: Answer, rng: Random) -> Cases:
+    yield call(f, z=np.array([11.0, 1, 30, 7, 8]), m=3)
+    yield call(f, z=np.array([21.0, 0, 23, 9, 20, 26]), m=4)  # the last run is the shortest
+    yield call(f, z=rng.normal(size=11), m=6)
 
 
 # Several lines can share the lowest criterion, so a line is judged by its criterion, which the handout
@@ -218,10 +274,15 @@ def repeated_x(f: Answer, rng: Random) -> Cases:
     yield line_for(f, {"x": x[rows], "y": y[rows].round(2)})
 
 
+def integer_points(f: Answer, rng: Random) -> Cases:
+    points = disguised(rng, [24, 1, 1, 7, 9, 25, 3])
+    yield line_for(f, {"x": 7 * points["x"].astype(int), "y": points["y"].astype(int)})  # slopes in sevenths
+
+
 lms_line = Exercise(
     "lms_line",
     hints=[
-        "Start with one slope: sort z, and find its shortest run. Try that on the example in the text. Then put it "
+        "Start with one slope: sort z, and find its shortest run, as in `shortest_run`. Then put that "
         "in a loop over the pairs, skip those with equal x, and keep the best so far.",
         "A run of m values that starts at position i ends at position i + m - 1, and there are n - m + 1 runs. "
         "One slice of the sorted z holds all their starts, and another all their ends.",
@@ -241,12 +302,23 @@ lts_line = Exercise(
     ],
 )
 
-for search, criterion, worth in (lms_line, median_square, 3), (lts_line, trimmed_sum, 2):
+for search, criterion, worth in (lms_line, median_square, 2.75), (lts_line, trimmed_sum, 1.75):
     search.part("the lowest criterion, for an odd number of points", worth, measure=criterion, accept=no_worse)(
         odd_count
     )
     search.part("an even number of points", 0.5, measure=criterion, accept=no_worse)(even_count)
     search.part("points that share an x", 0.5, measure=criterion, accept=no_worse)(repeated_x)
+    search.part("arrays of integers, as in the example", 0.25, measure=criterion, accept=no_worse)(integer_points)
+
+
+residual_plot = Exercise(
+    "residual_plot",
+    hints=[
+        "Start with `fig, residual_plot = plt.subplots()`, and pass `ax=residual_plot` to seaborn.",
+        "Seaborn finds `day` in the index of `scaled`, just as it finds a column.",
+    ],
+)
+residual_plot.part("the residuals", 0, rtol=1e-3)(as_given)
 
 
 # A resampling function is called 20 times on n = 6 and on n = 9 points whose values all differ, so its
@@ -386,6 +458,14 @@ residual_resample.part("every residual has its chance", 0.5, measure=lambda seen
 )
 
 
+@residual_resample.part("let y_new hold fractions, even when y is an array of integers", 0)
+def integer_days(f: Answer, rng: Random) -> Cases:
+    x, y, line = np.array([1, 2, 3]), np.array([11, 17, 32]), np.array([0.3, 10.15])
+    case = resamples(f, rng, x=x, y=y, line=line)
+    drawn = [y_new for _, y_new in case.value["drawn"]]
+    yield Case(case.given, {"y_new keeps its fractions": bool(np.any(np.mod(drawn, 1)))})
+
+
 bootstrap = Exercise(
     "bootstrap",
     hints=[
@@ -425,3 +505,21 @@ def the_slopes(f: Answer, rng: Random) -> Cases:
 def the_deviation(f: Answer, rng: Random) -> Cases:
     for replicates in 3, 7:
         yield scripted(lambda *inputs: f(*inputs)[1], rng, replicates)
+
+
+def flat(probe: Probe) -> Probe:
+    """The first case of a probe, reduced to the result's dimensions: other parts let a column equal a flat array."""
+
+    def dimensions(f: Answer, rng: Random) -> Cases:
+        case = next(probe(f, rng))
+        yield Case(case.given, {"dimensions of the result": np.ndim(case.value)})
+
+    return dimensions
+
+
+FLAT = "return a 1-D array, as the next cells expect (`.ravel()` flattens a column)"
+leverage.part(FLAT, 0)(flat(each_leverage))
+cooks_distance.part(FLAT, 0)(flat(each_distance))
+huber_weights.part(FLAT, 0)(flat(huber_both_sides))
+bisquare_weights.part(FLAT, 0)(flat(bisquare_both_sides))
+m_estimate.part(FLAT, 0)(flat(converged))

@@ -313,7 +313,7 @@ TOO_LONG = "Your runs hold m + 1 values. If a run starts at position i, where is
     "middle of its strip: for each slope, choose the intercept afresh.",
 )
 def lms_pairs_alone(x: Array, y: Array) -> Any:
-    return min(pair_lines(x, y), key=lambda line: solution.lms_criterion(x, y, line))
+    return min(pair_lines(x, y), key=lambda line: np.sort((y - line[0] - line[1] * x) ** 2)[(len(y) - 1) // 2])
 
 
 @mistake("lms_line", LAST_RUN)
@@ -374,7 +374,7 @@ def slope_first(x: Array, y: Array) -> Any:
     "it keeps lowers their sum of squares: choose the intercept afresh.",
 )
 def lts_pairs_alone(x: Array, y: Array) -> Any:
-    return min(pair_lines(x, y), key=lambda line: solution.lts_criterion(x, y, line))
+    return min(pair_lines(x, y), key=lambda line: np.sort((y - line[0] - line[1] * x) ** 2)[: len(y) // 2 + 1].sum())
 
 
 @mistake(
@@ -454,7 +454,7 @@ def drawn_separately(x: Array, y: Array, rng: Generator) -> Any:
     "invents no value: it draws whole days.",
 )
 def residual_for_paired(x: Array, y: Array, rng: Generator) -> Any:
-    return solution.residual_resample(x, y, solution.ls_line(x, y), rng)
+    return solution.residual_resample(x, y, solution.least_squares(solution.design(x), y), rng)
 
 
 @mistake(
@@ -546,7 +546,7 @@ def mirrored(x: Array, y: Array, line: Array, rng: Generator) -> Any:
     "resampled around itself.",
 )
 def refitted(x: Array, y: Array, line: Array, rng: Generator) -> Any:
-    return solution.residual_resample(x, y, solution.ls_line(x, y), rng)
+    return solution.residual_resample(x, y, solution.least_squares(solution.design(x), y), rng)
 
 
 @mistake(
@@ -613,3 +613,40 @@ def error_of_the_mean(fit: Answer, resample: Answer, replicates: int) -> Any:
 def population_deviation(fit: Answer, resample: Answer, replicates: int) -> Any:
     slopes, _ = solution.bootstrap(fit, resample, replicates)
     return slopes, slopes.std()
+
+
+TRUNCATED = (
+    "For an array of integers your results lose their fractions. `np.zeros_like`, `np.ones_like` and `.copy()` keep "
+    "the type of the array that they are given. Store the results in floats, such as `np.zeros(len(...))`."
+)
+
+
+@mistake("huber_weights", TRUNCATED, carry=False)
+def huber_stored_as_integers(u: Array, k: float) -> Array:
+    return solution.huber_weights(u, k).astype(u.dtype)
+
+
+@mistake("bisquare_weights", TRUNCATED, carry=False)
+def bisquare_stored_as_integers(u: Array, c: float) -> Array:
+    return solution.bisquare_weights(u, c).astype(u.dtype)
+
+
+@mistake("residual_resample", TRUNCATED, carry=False)
+def resample_stored_as_integers(x: Array, y: Array, line: Array, rng: Generator) -> Any:
+    return x, solution.residual_resample(x, y, line, rng)[1].astype(y.dtype)
+
+
+@mistake("shortest_run", "That is the run's mean. The middle of the strip lies halfway between its two ends.")
+def mean_for_midpoint(z: Array, m: int) -> Any:
+    middle, width = solution.shortest_run(z, m)
+    return z[np.abs(z - middle) <= width / 2 + 1e-9].mean(), width
+
+
+@mistake("shortest_run", "Your runs hold m + 1 values. A run that starts at position i ends at i + m - 1.")
+def one_value_too_many(z: Array, m: int) -> Any:
+    return solution.shortest_run(z, m + 1)
+
+
+@mistake("shortest_run", "You never try the last run, which ends at the largest value. There are n - m + 1 runs.")
+def stops_one_run_early(z: Array, m: int) -> Any:
+    return solution.shortest_run(np.sort(z)[:-1], m)

@@ -28,6 +28,14 @@ def on_stream(resample, generator):
     return lambda *inputs: resample(*inputs[:-1], generator)
 
 
+def lms_criterion(x, y, line):
+    return np.sort((y - line[0] - line[1] * x) ** 2)[(len(y) - 1) // 2]
+
+
+def lts_criterion(x, y, line):
+    return np.sort((y - line[0] - line[1] * x) ** 2)[: len(y) // 2 + 1].sum()
+
+
 def cpu_seconds(function, *inputs):
     start = time.process_time()
     function(*inputs)
@@ -72,9 +80,9 @@ class TestLab08(LabStandard):
             theirs = sm.RLM(solution.y, solution.X_all, M=norm(constant)).fit(conv="coefs", tol=1e-12, maxiter=200)
             assert_allclose(solution.planes[name], theirs.params, rtol=0, atol=1e-6)
 
-    @pytest.mark.parametrize("method", ["lms", "lts"])
-    def test_lms_and_lts_are_no_worse_than_r(self, solution, problems, method):
-        search, criterion = getattr(solution, f"{method}_line"), getattr(solution, f"{method}_criterion")
+    @pytest.mark.parametrize("method, criterion", [("lms", lms_criterion), ("lts", lts_criterion)])
+    def test_lms_and_lts_are_no_worse_than_r(self, solution, problems, method, criterion):
+        search = getattr(solution, f"{method}_line")
         for X, y, fits in problems[:2]:
             x, theirs = X[:, 1], fits[method]
             assert_allclose(criterion(x, y, theirs["coef"]), theirs["criterion"], rtol=1e-7)
@@ -82,18 +90,38 @@ class TestLab08(LabStandard):
 
     def test_lms_needs_its_intercept_chosen_afresh(self, lab, namespace, solution):
         line = load_known(lab.mistakes, namespace)["lms_pairs_alone"].answer(solution.x, solution.y)
-        assert solution.lms_criterion(solution.x, solution.y, line) == pytest.approx(3.0625)
+        assert lms_criterion(solution.x, solution.y, line) == pytest.approx(3.0625)
 
-    def test_the_borrowed_lts_plane_is_rs(self, solution):
-        assert_allclose(solution.planes["LTS"], R["all_predictors"]["lts"]["coef"], atol=1e-6)
+    def test_the_lts_plane_is_no_worse_than_rs(self, solution):
+        ours, theirs = (
+            np.sort((solution.y - solution.X_all @ coef) ** 2)[:12].sum()
+            for coef in (solution.planes["LTS"], R["all_predictors"]["lts"]["coef"])
+        )
+        assert_allclose([ours, theirs], [solution.lts_score, R["all_predictors"]["lts"]["criterion"]], rtol=1e-6)
+        assert ours < theirs
+
+    def test_the_three_predictor_diagnostics_agree_with_statsmodels(self, solution):
+        theirs, ours = sm.OLS(solution.y, solution.X_all).fit().get_influence(), solution.influence_all
+        assert_allclose(ours["standardised"], theirs.resid_studentized_internal)
+        assert list(ours.index[ours["standardised"].abs() > 2]) == [ours["cook"].idxmax()] == [21]
+
+    def test_integer_weights_lose_a_small_part_and_are_named(self, lab, checks):
+        def huber_weights(u, k):
+            out, far = np.zeros_like(u), np.abs(u) > k
+            out[~far] = 1
+            out[far] = k / np.abs(u[far])
+            return out
+
+        found = verdict(lab, checks, "huber_weights", huber_weights)
+        assert found.points == 1.25 and "zeros_like" in found.message
 
     def test_bootstrap_deviations_agree_with_r_within_monte_carlo_error(self, solution):
         reference = R["bootstrap_sd_of_ols_slope"]
-        for kind, (slopes, deviation) in zip(["paired", "residual"], solution.boots["least squares"]):
+        for kind, (slopes, deviation) in solution.boots["least squares"].items():
             # A deviation from B values has a relative variance of (kurtosis - 1) / 4B.
             variance = (kurtosis(slopes, fisher=False) - 1) / 4 * (1 / len(slopes) + 1 / reference["replicates"])
             assert deviation == pytest.approx(reference[kind], rel=4 * math.sqrt(variance))
-        assert [len(slopes) for results in solution.boots.values() for slopes, _ in results] == [1000] * 6
+        assert [len(slopes) for results in solution.boots.values() for slopes, _ in results.values()] == [1000] * 6
         assert solution.formula == pytest.approx(R["water_temp"]["ols"]["se"][1])
 
     def test_a_valid_bootstrap_is_almost_never_rejected(self, lab):
@@ -156,9 +184,14 @@ class TestLab08(LabStandard):
         assert_allclose(s.huber_weights(np.array([0, 1, -4]), 2), [1, 1, 0.5])
         assert_allclose(s.bisquare_weights(np.array([0, 1, -4]), 2), [1, 0.5625, 0])
         assert_allclose(s.bisquare_fit(np.ones((5, 1)), np.array([1, 2, 3, 4, 100])), [2.5])
+        r = np.array([1, 2, 3, 4, 100]) - 22
+        w = s.bisquare_weights(r / s.robust_scale(r), 4.685)
+        assert_allclose(w.round(2), [0.95, 0.96, 0.96, 0.97, 0.47])
+        assert round(s.robust_scale(r), 1) == 29.7 and round(np.average(r + 22, weights=w), 1) == 13.1
+        assert s.shortest_run(np.array([9, 0, 20, 5, 6]), 3) == (7, 4)
         x, y = np.arange(5), np.array([0, 2, 2, 30, 90])
-        assert_allclose([*s.lms_line(x, y), s.lms_criterion(x, y, (0.5, 1))], [0.5, 1, 0.25])
-        assert_allclose([*s.lts_line(x, y), s.lts_criterion(x, y, (1 / 3, 1))], [1 / 3, 1, 2 / 3])
+        assert_allclose([*s.lms_line(x, y), lms_criterion(x, y, (0.5, 1))], [0.5, 1, 0.25])
+        assert_allclose([*s.lts_line(x, y), lts_criterion(x, y, (1 / 3, 1))], [1 / 3, 1, 2 / 3])
 
     def test_answer_1_follows_from_the_output(self, solution):
         days = solution.influence
@@ -175,11 +208,11 @@ class TestLab08(LabStandard):
         assert list(huber.index[huber < 1]) == [1, 3, 9] and huber.min() > 0.8 and bisquare.min() > 0.7
         scale = solution.robust_scale(table["Huber", "residual"])
         assert scale > 5 and table["Huber", "residual"].abs().max() < 2 * scale
-        bad_y, bad_x = solution.slipped.values()
+        bad_y, bad_x = solution.typo_fits.values()
         assert bad_y["least squares"][1] < 0.5 and abs(bad_y["Huber"][1] - solution.fits["Huber"][1]) < 0.1
-        r = solution.y_slip - solution.X @ bad_y["bisquare"]
+        r = solution.y_typo - solution.X @ bad_y["bisquare"]
         assert list(np.flatnonzero(solution.bisquare_weights(r / solution.robust_scale(r), 4.685) == 0)) == [11]
-        X = solution.design(solution.x_slip)
+        X = solution.design(solution.x_typo)
         assert solution.leverage(X)[11] > 0.9
         for line in bad_x.values():
             r = solution.y - X @ line
@@ -190,7 +223,8 @@ class TestLab08(LabStandard):
         for name in "LMS", "LTS":
             r = solution.y - solution.X @ solution.lines[name]
             assert solution.lines[name][1] == solution.mistyped[name][1] == 1
-            assert set(air[np.argsort(abs(r))[:11]]) <= set(range(56, 71))
+            *middling, fast = np.sort(air[np.argsort(abs(r))[:11]])
+            assert set(middling) == {56, 58, 62} and fast == air[20] == np.sort(air)[-4] == 70
             assert list(r[air > 70] > 10) == [True] * 3 and list(r[air == 50] < -4) == [True] * 5
         assert np.corrcoef(air, solution.x)[0, 1] > 0.7
         winners = solution.comparison[["squares", "LMS", "LTS"]].idxmin()
@@ -198,22 +232,23 @@ class TestLab08(LabStandard):
         sizes = solution.scaled.abs()
         flags = [list(sizes.index[sizes[name] > 2.5]) for name in sizes]
         assert flags == [[21], [4, 21], [4, 21], [1, 2, 3, 4, 13, 21]]
-        assert sizes.loc[21, "least squares"] < 2.6 and sizes.loc[[1, 3, 4, 21], "LTS"].min() > 8
+        assert sizes.loc[21, "least squares"] < 2.6 and sizes.loc[[1, 3, 4, 21], "LTS"].min() > 9
         assert round(solution.scales["least squares"] / solution.scales["LTS"]) == 3
 
     def test_answer_4_follows_from_the_output(self, solution):
-        ls, huber, lms = ([deviation for _, deviation in results] for results in solution.boots.values())
+        ls, huber, lms = ([deviation for _, deviation in results.values()] for results in solution.boots.values())
         assert abs(ls[1] - solution.formula) < abs(ls[0] - solution.formula)
         assert ls[0] < huber[0] < 1.6 * ls[0] and 2.3 < lms[0] / ls[0] < 3.7 and lms[1] < lms[0] / 2
-        assert np.mean(abs(solution.lms_paired[0] - 1) < 0.1) > 0.25
+        assert np.mean(abs(solution.boots["LMS"]["paired"][0] - 1) < 0.1) > 0.25
 
     def test_answer_5_follows_from_the_output(self, solution):
-        for table, usual in zip(solution.tuning.values(), [1.345, 4.685]):
+        tuning = pd.DataFrame(solution.tuning).T.set_axis(["efficiency", "slope"], axis="columns")
+        for table, usual in (tuning.loc["Huber"], 1.345), (tuning.loc["bisquare"], 4.685):
             assert table.loc[usual, "efficiency"] == pytest.approx(0.95, abs=5e-4)
             assert abs(table.loc[usual, "slope"] - solution.ls_coef[1]) < 0.2
             assert table["efficiency"].iloc[0] < 0.75 and table["slope"].iloc[-1] < 0.6
-        assert solution.tuning["bisquare"].loc[2, "slope"] < 2
-        bad_y, bad_x = solution.bad_losses, solution.bad_temperatures
+        assert tuning.loc["bisquare"].loc[2, "slope"] < 2
+        bad_y, bad_x = solution.median_errors(1), solution.median_errors(0)
         assert_allclose(bad_y["least squares"][1:] / bad_y.index[1:], 3, rtol=0.25)
         assert bad_y.loc[1, "Huber"] < bad_y.loc[3, "Huber"] < bad_y.loc[5, "Huber"] < 3
         assert bad_y.loc[5, "bisquare"] < 1 and bad_y.loc[7, ["Huber", "bisquare"]].min() > 15

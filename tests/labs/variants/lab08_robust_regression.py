@@ -4,8 +4,10 @@ import itertools
 import random
 import statistics
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+import seaborn as sns
 
 import solution
 from labkit.authoring.known import accepted
@@ -90,7 +92,7 @@ def lms_scoring_every_candidate(x, y):
             slope = (y[j] - y[i]) / (x[j] - x[i])
             z = np.sort(y - slope * x)
             lines += [((low + high) / 2, slope) for low, high in zip(z, z[m - 1 :])]
-    return np.array(min(lines, key=lambda line: solution.lms_criterion(x, y, line)))
+    return np.array(min(lines, key=lambda line: np.sort((y - line[0] - line[1] * x) ** 2)[(len(y) - 1) // 2]))
 
 
 @accepted("lts_line")
@@ -155,3 +157,33 @@ def after_a_trial_run(fit, resample, replicates):
         _, slope = fit(x, y)
         slopes.append(slope)
     return slopes, statistics.stdev(slopes)
+
+
+@accepted("air_means")
+def by_pivot_table():
+    return solution.plant.pivot_table(index="air_flow", values=["stack_loss", "water_temp"])
+
+
+@accepted("loss_plot")
+def coloured_by_air_flow():
+    return sns.relplot(solution.plant, x="water_temp", y="stack_loss", hue="air_flow")
+
+
+@accepted("loss_plot")
+def drawn_by_pandas():
+    return solution.plant.plot.scatter("water_temp", "stack_loss")
+
+
+@accepted("shortest_run")
+def least_of_the_pairs_of_ends(z, m):
+    width, low = min((high - low, low) for low, high in zip(sorted(z), sorted(z)[m - 1 :]))
+    return [low + width / 2, width]
+
+
+@accepted("residual_plot")
+def with_a_line_at_zero():
+    _, ax = plt.subplots()
+    ax.plot(range(1, 22), solution.scaled["LTS"], "o")
+    ax.axhline(0)
+    ax.set(xlabel="day", ylabel="residual")
+    return ax
