@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from labkit.probes import Answer, Array, Cases, Exercise, Random, call
+from labkit.probes import Answer, Array, Case, Cases, Exercise, Probe, Random, call
 
 
 def floats(*values: float) -> Array:
@@ -26,6 +26,34 @@ def targets(rng: Random, n: int, size: int) -> dict[str, Any]:
     return {"x_new": rng.uniform(1, n + 1, size).round(1), "h": round(rng.uniform(1.2, 1.8), 1)}
 
 
+def integer_days(rng: Random) -> dict[str, Array]:
+    return {"x": np.array([0, 1, 3, 4]), "y": np.array([1, 0, 7, rng.randint(9, 15)])}
+
+
+def single_target(f: Answer, rng: Random) -> Cases:
+    """A bare number would equal an array of one entry, so this reports which it is."""
+    case = call(f, **days(rng, 5), **targets(rng, 5, 1))
+    yield Case(case.given, {"the result is an array": np.ndim(case.value) > 0})
+
+
+def integer_targets(f: Answer, rng: Random) -> Cases:
+    yield call(f, **integer_days(rng), x_new=np.array([0, 2]), h=2)
+
+
+def as_given(answer: Answer, rng: Random) -> Cases:
+    yield Case({}, answer)
+
+
+near_22 = Exercise(
+    "near_22",
+    hints=[
+        "Follow the example above, with other columns and limits.",
+        "`agg` takes a list of names, and `between` includes both ends.",
+    ],
+)
+near_22.part("the three summaries", 0)(as_given)
+
+
 temperature_means = Exercise(
     "temperature_means",
     hints=[
@@ -40,6 +68,16 @@ def plain_means(f: Answer, rng: Random) -> Cases:
     yield call(f, plant=pd.DataFrame({"water_temp": [20, 18, 20, 20], "stack_loss": [10, 7, 11, 18]}))
     columns = {"air_flow": (50, 80), "water_temp": (17, 23), "acid_conc": (72, 93), "stack_loss": (7, 42)}
     yield call(f, plant=pd.DataFrame({name: rng.randint(low, high, 16) for name, (low, high) in columns.items()}))
+
+
+means_plot = Exercise(
+    "means_plot",
+    hints=[
+        "Start with `fig, means_plot = plt.subplots()`, and pass `ax=means_plot` to seaborn.",
+        "Follow the example above with another `x`, and label the axes with `means_plot.set`.",
+    ],
+)
+means_plot.part("the line", 0)(as_given)
 
 
 nearest_gaps = Exercise(
@@ -73,10 +111,15 @@ gaussian_kernel = Exercise(
 )
 
 
-@gaussian_kernel.part("the weights", 1)
+@gaussian_kernel.part("the weights", 0.875)
 def weights(f: Answer, rng: Random) -> Cases:
     yield call(f, d=floats(0, 3, -6), h=3.0)
     yield call(f, d=rng.uniform(-3, 3, (2, 4)).round(1), h=round(rng.uniform(1.2, 1.8), 1))
+
+
+@gaussian_kernel.part("arrays of integers, as in the example", 0.125)
+def integer_distances(f: Answer, rng: Random) -> Cases:
+    yield call(f, d=np.array([0, 3, -6]), h=rng.randint(3, 6))
 
 
 kernel_sd = Exercise(
@@ -104,7 +147,7 @@ smoother_matrix = Exercise(
 )
 
 
-@smoother_matrix.part("the shares", 1.5)
+@smoother_matrix.part("the shares", 1.25)
 def shares(f: Answer, rng: Random) -> Cases:
     yield call(f, x=floats(0, 2), x_new=floats(0, 1), h=2.0)
     yield call(f, x=positions(rng, 4), **targets(rng, 4, 4))
@@ -116,6 +159,21 @@ def oblong_shares(f: Answer, rng: Random) -> Cases:
         yield call(f, x=positions(rng, 3), **targets(rng, 3, size))
 
 
+@smoother_matrix.part("arrays of integers, as in the example", 0.25)
+def integer_shares(f: Answer, rng: Random) -> Cases:
+    yield call(f, x=np.array([0, 1, 3]), x_new=np.array([0, 2, 3]), h=rng.randint(2, 4))
+
+
+share_plot = Exercise(
+    "share_plot",
+    hints=[
+        "Copy the cell above. `kernel_sd` turns the bandwidth into h.",
+        "Give the axes the name `share_plot`, in `plt.subplots` and wherever the example has `ax` as a value.",
+    ],
+)
+share_plot.part("the heat map", 0)(as_given)
+
+
 nadaraya_watson = Exercise(
     "nadaraya_watson",
     hints=[
@@ -125,11 +183,15 @@ nadaraya_watson = Exercise(
 )
 
 
-@nadaraya_watson.part("the predictions", 1)
+@nadaraya_watson.part("the predictions", 0.75)
 def local_averages(f: Answer, rng: Random) -> Cases:
     yield call(f, x=floats(0, 2, 4), y=floats(0, 10, 40), x_new=floats(1, 4), h=2.0)
     for size in 5, 1:
         yield call(f, **days(rng, 9), **targets(rng, 9, size))
+
+
+nadaraya_watson.part("an array, even for one entry of x_new", 0.125)(single_target)
+nadaraya_watson.part("arrays of integers, as in the example", 0.125)(integer_targets)
 
 
 local_linear = Exercise(
@@ -143,11 +205,15 @@ local_linear = Exercise(
 )
 
 
-@local_linear.part("the predictions", 3)
+@local_linear.part("the predictions", 2.5)
 def local_lines(f: Answer, rng: Random) -> Cases:
     yield call(f, x=floats(0, 2, 4), y=floats(0, 10, 40), x_new=floats(1, 4), h=2.0)
     for size in 5, 1:
         yield call(f, **days(rng, 9), **targets(rng, 9, size))
+
+
+local_linear.part("an array, even for one entry of x_new", 0.25)(single_target)
+local_linear.part("arrays of integers, as in the example", 0.25)(integer_targets)
 
 
 local_linear_matrix = Exercise(
@@ -160,7 +226,7 @@ local_linear_matrix = Exercise(
 )
 
 
-@local_linear_matrix.part("the weights", 1.5)
+@local_linear_matrix.part("the weights", 1.25)
 def line_weights(f: Answer, rng: Random) -> Cases:
     yield call(f, x=floats(0, 2, 4), x_new=floats(0, 1, 2), h=2.0)
     yield call(f, x=positions(rng, 4), **targets(rng, 4, 4))
@@ -169,6 +235,11 @@ def line_weights(f: Answer, rng: Random) -> Cases:
 @local_linear_matrix.part("x_new and x of different lengths", 0.5)
 def oblong_line_weights(f: Answer, rng: Random) -> Cases:
     yield call(f, x=positions(rng, 3), **targets(rng, 3, 2))
+
+
+@local_linear_matrix.part("arrays of integers, as in the example", 0.25)
+def integer_line_weights(f: Answer, rng: Random) -> Cases:
+    yield call(f, x=np.array([0, 1, 3]), x_new=np.array([0, 2, 3]), h=rng.randint(2, 4))
 
 
 loo_by_refitting = Exercise(
@@ -187,7 +258,7 @@ def straight_line_plus_h(x: Array, y: Array, x_new: Array, h: float) -> Array:
     return np.polyval(np.polyfit(x, y, 1), np.ravel(x_new)) + h
 
 
-@loo_by_refitting.part("different temperatures", 1.5)
+@loo_by_refitting.part("different temperatures", 1.25)
 def refitted(f: Answer, rng: Random) -> Cases:
     yield call(f, smoother=straight_line_plus_h, x=floats(0, 1, 2), y=floats(0, 0, 6), h=1.0)
     yield call(f, smoother=straight_line_plus_h, **days(rng, 9), h=round(rng.uniform(1.2, 1.8), 1))
@@ -197,6 +268,23 @@ def refitted(f: Answer, rng: Random) -> Cases:
 def twins_stay(f: Answer, rng: Random) -> Cases:
     y = rng.uniform(0, 4, 6).round(1) + floats(0, 0, 9, 9, 0, 0)
     yield call(f, smoother=straight_line_plus_h, x=floats(1, 1, 2, 2, 3, 4), y=y, h=1.0)
+
+
+@loo_by_refitting.part("arrays of integers, as in the example", 0.25)
+def integer_losses(f: Answer, rng: Random) -> Cases:
+    yield call(f, smoother=straight_line_plus_h, **integer_days(rng), h=1)
+
+
+@loo_by_refitting.part("pass x_new as a 1-D NumPy array, and return one number", 0)
+def array_of_one(f: Answer, rng: Random) -> Cases:
+    received = []
+
+    def smoother(x: Array, y: Array, x_new: Array, h: float) -> Array:
+        received.append(isinstance(x_new, np.ndarray) and x_new.ndim == 1)
+        return straight_line_plus_h(x, y, x_new, h)
+
+    case = call(f, smoother=smoother, **days(rng, 4), h=1.0)
+    yield Case(case.given, {"x_new is a 1-D array": all(received), "the result is a number": np.ndim(case.value) == 0})
 
 
 def some_matrix(rng: Random, n: int) -> Array:
@@ -254,7 +342,38 @@ def shrunken_line_matrix(x: Array, x_new: Array, h: float) -> Array:
     return np.vander(np.ravel(x_new), 2) @ np.linalg.pinv(with_penalty)[:, :-1]
 
 
-@loo_curve.part("one error for each bandwidth", 2, rtol=1e-3)  # kernel_sd need only have four digits
+@loo_curve.part("one error for each bandwidth", 1.75, rtol=1e-3)  # kernel_sd need only have four digits
 def errors(f: Answer, rng: Random) -> Cases:
     yield call(f, make_matrix=shrunken_line_matrix, x=floats(1, 2, 3), y=floats(2, 3, 7), bandwidths=floats(1, 4))
     yield call(f, make_matrix=shrunken_line_matrix, **days(rng, 6), bandwidths=rng.uniform(1, 9, 4).round(1))
+
+
+@loo_curve.part("arrays of integers, as in the example", 0.25, rtol=1e-3)
+def integer_bandwidths(f: Answer, rng: Random) -> Cases:
+    yield call(f, make_matrix=shrunken_line_matrix, **integer_days(rng), bandwidths=np.array([1, 4]))
+
+
+def flat(probe: Probe) -> Probe:
+    """The first case of a probe, reduced to the result's dimensions: other parts let a column equal a flat array."""
+
+    def dimensions(f: Answer, rng: Random) -> Cases:
+        case = next(probe(f, rng))
+        yield Case(case.given, {"dimensions of the result": np.ndim(case.value)})
+
+    return dimensions
+
+
+FLAT = "return a 1-D array, as the next cells expect (`.ravel()` flattens a column)"
+nearest_gaps.part(FLAT, 0)(flat(different_values))
+nadaraya_watson.part(FLAT, 0)(flat(local_averages))
+local_linear.part(FLAT, 0)(flat(local_lines))
+loo_curve.part(FLAT, 0)(flat(errors))
+
+
+def matrix_type(f: Answer, rng: Random) -> Cases:
+    case = next(shares(f, rng))
+    yield Case(case.given, {"the result is a NumPy array": isinstance(case.value, np.ndarray)})
+
+
+for matrix in smoother_matrix, local_linear_matrix:
+    matrix.part("return a NumPy array, as the next cells expect (`np.array` converts rows)", 0)(matrix_type)

@@ -413,3 +413,54 @@ def curve_by_refitting(loo_by_refitting: Answer) -> Answer:
         return [loo_by_refitting(smoother, x, y, solution.kernel_sd(b)) for b in bandwidths]
 
     return curve
+
+
+TRUNCATED = (
+    "For an array of integers your results lose their fractions. `np.zeros_like`, `np.ones_like` and `.copy()` keep "
+    "the type of the array that they are given. Store the results in floats, such as `np.zeros(len(...))`."
+)
+BARE_NUMBER = (
+    "When `x_new` has one entry you return a bare number. Return an array of length 1, because `loo_by_refitting` "
+    "will take its first entry."
+)
+
+
+@mistake("nadaraya_watson", BARE_NUMBER, carry=False)
+def average_as_a_number(x: Array, y: Array, x_new: Array, h: float) -> Array:
+    return solution.nadaraya_watson(x, y, x_new, h).squeeze()[()]
+
+
+@mistake("local_linear", BARE_NUMBER, carry=False)
+def line_as_a_number(x: Array, y: Array, x_new: Array, h: float) -> Array:
+    return solution.local_linear(x, y, x_new, h).squeeze()[()]
+
+
+@mistake("nadaraya_watson", TRUNCATED, carry=False)
+def averages_stored_as_integers(x: Array, y: Array, x_new: Array, h: float) -> Array:
+    return solution.nadaraya_watson(x, y, x_new, h).astype(x_new.dtype)
+
+
+@mistake("local_linear", TRUNCATED, carry=False)
+def lines_stored_as_integers(x: Array, y: Array, x_new: Array, h: float) -> Array:
+    return solution.local_linear(x, y, x_new, h).astype(x_new.dtype)
+
+
+@mistake("loo_curve", TRUNCATED, carry=False)
+def errors_stored_as_integers(make_matrix: Answer, x: Array, y: Array, bandwidths: Array) -> Array:
+    return solution.loo_curve(make_matrix, x, y, bandwidths).astype(bandwidths.dtype)
+
+
+@mistake(
+    "loo_by_refitting",
+    "You pass the smoother a number or a list as `x_new`. Your own smoothers expect a 1-D array, such as "
+    "`x[i : i + 1]`, and may fail in the cells below.",
+    carry=False,
+)
+def number_for_x_new(smoother: Answer, x: Array, y: Array, h: float) -> Any:
+    return solution.loo_by_refitting(lambda x, y, x_new, h: smoother(x, y, x_new[0], h), x, y, h)
+
+
+@mistake("loo_by_refitting", "You averaged the sizes of the errors. The leave-one-out error averages their squares.")
+def absolute_errors(smoother: Answer, x: Array, y: Array, h: float) -> Any:
+    predictions = [smoother(np.delete(x, i), np.delete(y, i), x[i : i + 1], h) for i in range(len(x))]
+    return np.mean(np.abs(y - np.concatenate(predictions)))

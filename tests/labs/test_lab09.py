@@ -6,6 +6,9 @@ from numpy.testing import assert_allclose
 from scipy import stats
 from statsmodels.nonparametric.kernel_regression import KernelReg
 
+from labkit.checking.judging import judge
+from labkit.checking.keys import load_key
+
 # From R 4.6.1: the intercept of lm(y ~ I(x - x0), weights = dnorm(x, x0, h)) for x0 in 17:27, at bandwidth 3.
 R_LOCAL_LINEAR = [
     *(12.4267685044, 10.9027866343, 11.0105897573, 12.6496388946, 14.7476273371, 16.6401724074),
@@ -14,8 +17,16 @@ R_LOCAL_LINEAR = [
 KERNELS = pytest.mark.parametrize("r", r_values("stackloss")["kernel"], ids=lambda r: str(r["bandwidth"]))
 
 
+def smoother_of(solution, method):
+    return {"Nadaraya-Watson": solution.nadaraya_watson, "local linear": solution.local_linear}[method]
+
+
+def both_ways(solution, method, bandwidth):
+    return solution.both_ways(smoother_of(solution, method), solution.matrices[method], bandwidth)
+
+
 def both_errors(solution, method, x, y, h):
-    smoother, matrix = solution.methods[method]
+    smoother, matrix = smoother_of(solution, method), solution.matrices[method]
     return solution.loo_by_refitting(smoother, x, y, h), solution.loo_shortcut(matrix(x, x, h), y)
 
 
@@ -43,7 +54,7 @@ class TestLab09(LabStandard):
 
     @KERNELS
     def test_leave_one_out_errors_agree_with_r(self, solution, r):
-        errors = solution.both_ways("Nadaraya-Watson", r["bandwidth"])
+        errors = both_ways(solution, "Nadaraya-Watson", r["bandwidth"])
         assert_allclose(errors, r["loo_mse_nadaraya_watson"], rtol=0, atol=1e-8)
 
     def test_local_linear_agrees_with_r(self, solution):
@@ -51,7 +62,7 @@ class TestLab09(LabStandard):
         assert_allclose(solution.local_linear(x, y, grid, h), R_LOCAL_LINEAR, rtol=0, atol=1e-9)
         assert_allclose(solution.local_linear_matrix(x, grid, h) @ y, R_LOCAL_LINEAR, rtol=0, atol=1e-9)
         expected = r_values("stackloss")["loo_mse_local_linear_bandwidth_3"]
-        assert_allclose(solution.both_ways("local linear", 3), expected, rtol=0, atol=1e-8)
+        assert_allclose(both_ways(solution, "local linear", 3), expected, rtol=0, atol=1e-8)
 
     @pytest.mark.parametrize("r", r_values("oecd_recycling")["loo_mse"], ids=lambda r: str(r["kernel_sd"]))
     def test_errors_agree_with_r_on_other_data(self, solution, r):
@@ -67,22 +78,31 @@ class TestLab09(LabStandard):
         for bandwidth in 1.5, 3, 10:
             h = solution.kernel_sd(bandwidth)
             theirs = KernelReg(y, x, var_type="c", reg_type=kind, bw=[h]).fit(grid)[0]
-            assert_allclose(solution.methods[method][0](x, y, grid, h), theirs, rtol=0, atol=1e-6)
+            assert_allclose(smoother_of(solution, method)(x, y, grid, h), theirs, rtol=0, atol=1e-6)
 
     def test_the_shortcut_equals_refitting_along_the_search(self, solution):
         assert_allclose(solution.bandwidths, np.arange(0.8, 10.05, 0.1))
         for method, curve in solution.curves.items():
-            for bandwidth, error in zip(solution.bandwidths[::4], curve[::4]):
+            for bandwidth, error in zip(solution.bandwidths[::4], curve.iloc[::4]):
                 # 1 - S_ii is known only to about 1e-16, and falls to 4e-10 for local lines at bandwidth 0.8.
-                S = solution.methods[method][1](solution.x, solution.x, solution.kernel_sd(bandwidth))
+                S = solution.matrices[method](solution.x, solution.x, solution.kernel_sd(bandwidth))
                 assert_allclose(
-                    error, solution.both_ways(method, bandwidth)[0], rtol=1e-14 / (1 - S.diagonal().max()) + 1e-12
+                    error, both_ways(solution, method, bandwidth)[0], rtol=1e-14 / (1 - S.diagonal().max()) + 1e-12
                 )
 
     def test_degrees_of_freedom_run_from_the_plain_means_to_the_polynomials(self, solution):
-        for (_, matrix), fewest in zip(solution.methods.values(), (1, 2)):
+        for matrix, fewest in zip(solution.matrices.values(), (1, 2)):
             df = [solution.effective_df(matrix(solution.x, solution.x, h)) for h in (0.25, 1e4)]
-            assert_allclose(df, [len(solution.temperatures), fewest], atol=0.01)
+            assert_allclose(df, [9, fewest], atol=0.01)
+
+    def test_a_bare_number_for_one_target_loses_a_small_part_and_is_named(self, lab, checks, solution):
+        def nadaraya_watson(x, y, x_new, h):
+            out = solution.smoother_matrix(x, np.atleast_1d(x_new), h) @ y
+            return out[0] if out.size == 1 else out
+
+        exercise, key = checks.exercises["nadaraya_watson"], load_key(lab.public_key)
+        verdict = judge(exercise, key, exercise.observe(nadaraya_watson, key["seed"]), {})
+        assert verdict.points == 0.875 and "bare number" in verdict.message
 
     def test_worked_examples(self, solution):
         s, two, three, y = solution, np.array([0.0, 1]), np.array([0.0, 1, 2]), np.array([0.0, 0, 6])
@@ -101,13 +121,16 @@ class TestLab09(LabStandard):
 
     def test_answer_1_on_the_bandwidth(self, solution):
         x, y, fit = solution.x, solution.y, solution.nadaraya_watson
-        assert_allclose(fit(x, y, solution.temperatures, 0.1), solution.means)
+        temperatures, means = solution.temperature_means(solution.plant)
+        assert_allclose(fit(x, y, temperatures, 0.1), means)
+        assert fit(x, y, np.array([35.0]), solution.kernel_sd(3)) == pytest.approx(39.5, abs=0.01)
         assert_allclose(fit(x, y, x, 1e5), y.mean())
         errors = [np.mean((y - fit(x, y, x, solution.kernel_sd(b))) ** 2) for b in (0.85, 1.5, 3, 30)]
         assert errors == sorted(errors)
 
     def test_answer_2_on_the_edges(self, solution):
-        average, line = solution.spot_weights.values()
+        h = solution.kernel_sd(6)
+        average, line = (matrix(solution.ordered, solution.spots, h) for matrix in solution.matrices.values())
         truth = 3 * (solution.spots - 15)
         cold, middle, warm = average @ solution.y_line - truth
         assert warm < 3 * middle < 0 < -3 * middle < cold
@@ -117,10 +140,11 @@ class TestLab09(LabStandard):
         assert min(cold, warm) > 1.5 and middle < 1.1
 
     def test_answer_3_on_the_choice(self, solution):
-        assert list(solution.best.values()) == [3.3, 3.4]
-        for errors, (low, high) in zip(solution.curves.values(), [(2.5, 4), (2, 5)]):
+        assert list(solution.best) == [3.3, 3.4]
+        for (_, errors), (low, high) in zip(solution.curves.items(), [(2.5, 4), (2, 5)]):
             assert errors[(low <= solution.bandwidths) & (solution.bandwidths <= high)].max() < 1.05 * errors.min()
-        df, (average, local, mean, line, parabola) = np.transpose(list(solution.table.values()))
+        df, (average, local, mean, line, parabola, plane) = solution.table.to_numpy().T
+        assert_allclose([plane, parabola, local], [14.0, 16.9, 17.6], atol=0.05)
         assert 0.95 * local < parabola < local < average < line < mean / 3
         assert df[4] < min(df[:2])
 

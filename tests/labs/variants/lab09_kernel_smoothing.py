@@ -2,8 +2,10 @@
 
 import math
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from scipy import special, stats
 
 import solution
@@ -102,3 +104,30 @@ def refitted_with_four_digits(make_matrix, x, y, bandwidths):
         return np.asarray(make_matrix(x, x_new, h)) @ y
 
     return pd.Series({i: solution.loo_by_refitting(smoother, x, y, 0.3707 * b) for i, b in enumerate(bandwidths)})
+
+
+@accepted("near_22")
+def from_describe():
+    return solution.plant.query("20 <= water_temp <= 24")["stack_loss"].describe()[["mean", "std", "count"]]
+
+
+@accepted("means_plot")
+def from_temperature_means():
+    _, ax = plt.subplots()
+    ax.plot(*solution.temperature_means(solution.plant))
+    ax.set(xlabel="temperature", ylabel="mean loss")
+    return ax
+
+
+@accepted("means_plot")
+def with_the_default_band():
+    return sns.relplot(solution.plant, x="water_temp", y="stack_loss", kind="line", n_boot=10)
+
+
+@accepted("share_plot")
+def from_the_bare_matrix():
+    _, ax = plt.subplots()
+    ordered = np.sort(solution.x)
+    sns.heatmap(solution.smoother_matrix(ordered, ordered, solution.kernel_sd(3)), ax=ax)
+    ax.set(xlabel="averaged", ylabel="fitted")
+    return ax
