@@ -291,20 +291,26 @@ def line(x: Array, y: Array) -> Array:
     return np.linalg.lstsq(np.vander(x, 2, increasing=True), y)[0]
 
 
-def bootstrap(f: Answer, rng: Random, method: str) -> Case:
+def flatter_line(x: Array, y: Array) -> Array:
+    """Not least squares: it has a quarter of that slope. Its residuals have mean 0, so centring them is harmless."""
+    slope = line(x, y)[1] / 4
+    return np.array([np.mean(y - slope * x), slope])
+
+
+def bootstrap(f: Answer, rng: Random, method: str, fit: Answer = line) -> Case:
     calls: list[Any] = []
     points = {name: values + rng.uniform(0, 0.01, 12) for name, values in scattered(rng, 12).items()}
-    case = call(f, fit=watched(line, calls), **points, method=method, replicates=REPLICATES, rng=generator(rng))
+    case = call(f, fit=watched(fit, calls), **points, method=method, replicates=REPLICATES, rng=generator(rng))
     require(calls, "fit")
     data = list(points.values())
     samples = new_samples(calls, data, REPLICATES)
     return Case(case.given, {"your result": case.value, "data": data, "samples given to fit": samples})
 
 
-def sampling(value: dict[str, Any]) -> dict[str, bool]:
+def sampling(value: dict[str, Any], fit: Answer = line) -> dict[str, bool]:
     """Facts about the samples, each of which is as good as certain for a given way of drawing them."""
     (x, y), (xs, ys) = np.array(value["data"]), np.array(value["samples given to fit"]).transpose(1, 0, 2)
-    trend = line(x, y)[::-1]
+    trend = fit(x, y)[::-1]
     ordered = np.sort(ys - np.polyval(trend, xs), axis=None)
     levels = ordered[np.append(True, np.diff(ordered) > 1e-9)]
     kinds = np.searchsorted(levels, ys - np.polyval(trend, xs), side="right") - 1
@@ -326,9 +332,16 @@ def paired_samples(f: Answer, rng: Random) -> Cases:
     yield bootstrap(f, rng, "paired")
 
 
-@bootstrap_intercepts.part("the residual samples", 1.25, measure=sampling)
+@bootstrap_intercepts.part("the residual samples", 0.75, measure=sampling)
 def residual_samples(f: Answer, rng: Random) -> Cases:
     yield bootstrap(f, rng, "residual")
+
+
+@bootstrap_intercepts.part(
+    "the residual samples, when fit is not least squares", 0.5, measure=lambda value: sampling(value, flatter_line)
+)
+def samples_around_another_line(f: Answer, rng: Random) -> Cases:
+    yield bootstrap(f, rng, "residual", flatter_line)
 
 
 def reported(value: dict[str, Any]) -> dict[str, bool]:

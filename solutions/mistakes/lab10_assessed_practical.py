@@ -445,6 +445,18 @@ def one_row_never_drawn(fit: Answer, x: Array, y: Array, method: str, replicates
     return resampled(fit, x, y, method, replicates, rng, rows=lambda: rng.choice(len(x) - 1, len(x)))
 
 
+@mistake(
+    "bootstrap_intercepts",
+    "Your residual bootstrap starts from the least-squares line, whatever `fit` is. Take both the line and its "
+    "residuals from `fit(x, y)`, so that a robust fit is bootstrapped around its own line.",
+    carry=False,
+)
+def around_least_squares(fit: Answer, x: Array, y: Array, method: str, replicates: int, rng: Any) -> Array:
+    intercept, slope = solution.ols_line(x, y)
+    trend = intercept + slope * x
+    return resampled(fit, x, y, method, replicates, rng, residual=lambda rows, _: (x, trend + (y - trend)[rows]))
+
+
 @mistake("bootstrap_intercepts", "You returned the slopes. `fit` gives the intercept first.")
 def slopes_returned(fit: Answer, x: Array, y: Array, method: str, replicates: int, rng: Any) -> Array:
     lines = []
@@ -540,3 +552,9 @@ def local_slopes(x: Array, y: Array, grid: Array, h: float) -> Array:
 @route("local_linear", through="nadaraya_watson")
 def by_the_same_kernel(earlier: Answer) -> Answer:
     return partial(earlier, smoother=solution.local_linear) if isinstance(earlier, partial) else solution.local_linear
+
+
+@mistake("loo_error", "You averaged the sizes of the errors. The leave-one-out error averages their squares.")
+def absolute_errors(smoother: Answer, x: Array, y: Array, h: float) -> Any:
+    predictions = [smoother(np.delete(x, i), np.delete(y, i), x[i : i + 1], h) for i in range(len(x))]
+    return np.mean(np.abs(y - np.concatenate(predictions)))

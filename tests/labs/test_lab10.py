@@ -190,6 +190,19 @@ class TestLab10(LabStandard):
             verdict = mark("bootstrap_intercepts", lambda *given, f=known[label], rng=stream: f(*given[:-1], rng))
             assert words in verdict.message and verdict.points < 3
 
+    @pytest.mark.parametrize("line_from, residuals_from", [("ols", "ols"), ("fit", "ols"), ("ols", "fit")])
+    def test_the_residual_bootstrap_has_to_use_the_given_fit(self, solution, mark, line_from, residuals_from):
+        def bootstrap_intercepts(fit, x, y, method, replicates, rng):
+            if method == "paired":
+                return solution.bootstrap_intercepts(fit, x, y, method, replicates, rng)
+            trends = {"ols": np.polyval(solution.ols_line(x, y)[::-1], x), "fit": np.polyval(fit(x, y)[::-1], x)}
+            errors = rng.choice(y - trends[residuals_from], (replicates, len(x)))
+            return [fit(x, trends[line_from] + row)[0] for row in errors]
+
+        verdict = mark("bootstrap_intercepts", bootstrap_intercepts)
+        assert verdict.points == 2.5
+        assert line_from != residuals_from or "whatever `fit` is" in verdict.message
+
     def test_a_valid_permutation_test_is_rejected_less_than_once_in_ten_thousand(self, lab, checks):
         part = checks.exercises["permutation_test"].parts[1]
         recorded = load_key(lab.secret_key)["records"]["permutation_test"]["right"][0][1]
@@ -215,10 +228,12 @@ class TestLab10(LabStandard):
         odd_share = 2 * np.exp(-2 * 720 * min(share - 0.55, 0.75 - share) ** 2)
         # No sample is likelier than 12! / 12**12, even if its rows are sorted.
         repeated_samples = stats.binom.sf(5, 60, 60 * 479001600 / 12**12)
-        assert 2 * (rare_row + odd_share + repeated_samples) < 1e-5
+        assert 3 * (rare_row + odd_share + repeated_samples) < 1e-5
 
     def test_model_answers_1_and_2(self, solution):
         assert round(solution.europe_p, 2) == 0.13 and abs(solution.shuffled_p - solution.europe_p) < 0.01
+        assert_allclose([solution.europe.std(ddof=1), solution.rest.std(ddof=1)], [10.0, 19.4], atol=0.05)
+        assert_allclose([solution.rank_alarms, solution.welch_alarms, solution.welch_p], [0.09, 0.05, 0.31], atol=0.005)
         assert solution.europe_W / 260 == pytest.approx(2 / 3, abs=0.01)
         table, slopes = solution.by_country, [line[1] for line in solution.all_lines.values()]
         assert_allclose(slopes, [0.31, 0.32, 0.31, 0.17, 0.19, 0.49], atol=0.005)
