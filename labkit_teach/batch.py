@@ -15,9 +15,10 @@ from labkit.probes import Checks
 from labkit_teach.authoring.solution import run_solution
 from labkit_teach.course import Course, LabFiles
 from labkit_teach.export import lms
-from labkit_teach.grading import assess, sandbox
+from labkit_teach.grading import assess
 from labkit_teach.grading.settings import Settings
 from labkit_teach.grading.stored import Assessment, Assessor
+from labkit_teach.grading.trial import require_isolation
 from labkit_teach.intake.submissions import File, find_files, main_lab, submissions
 from labkit_teach.questions import questions
 from labkit_teach.records.gradebook import Gradebook, Row
@@ -32,19 +33,6 @@ class Options:
     seconds: float
     isolate: bool
     worksheet: Path | None
-
-
-def require_isolation(private: Sequence[Path], data: Path) -> None:
-    if not sandbox.available():
-        raise LabkitError(
-            "This system cannot isolate students' code: that takes Linux 5.13 or newer, with Landlock and "
-            "libseccomp. Grade in WSL 2, in a Linux container, or on Gradescope (labkit gradescope). "
-            "To run their code with all your own rights instead, pass --no-isolation."
-        )
-    for folder in [*sandbox.installation(), data.resolve()]:
-        for path in private:
-            if path.resolve().is_relative_to(folder):
-                raise LabkitError(f"Students' code may read {folder}, and so would see {path}. Move it elsewhere.")
 
 
 def claim_folder(out: Path, lab: str) -> None:

@@ -16,4 +16,4 @@ lazy from labkit_teach.export.gradescope import package
 def gradescope(lab: str, out: Path, course: Path | None) -> None:
     """Make an autograder for Gradescope."""
     package(Course.find(course).labs((lab,))[0], out)
-    click.echo(f"Wrote {out}. It holds the expected values: upload it to Gradescope, and keep it from students.")
+    click.echo(f"Wrote {out}. It holds the solution's code: upload it to Gradescope, and keep it from students.")

@@ -18,6 +18,7 @@ lazy from labkit.checking.keys import Key
 lazy from labkit.probes import Checks
 lazy from labkit_teach.grading.examiner import Examiner
 lazy from labkit_teach.grading.processes import Processes
+lazy from labkit_teach.grading.trial import prove_isolation
 
 HERE = Path(__file__).parent
 
@@ -54,6 +55,12 @@ class Assessor:
             self.processes.close()
         self.processes = None
 
+    def examiner(self) -> Examiner:
+        examiner = Examiner(self.warm_up(), self.lab, self.checks, self.key, self.settings)
+        if self.settings.isolation != "none":
+            prove_isolation(self.warm_up(), self.lab)
+        return examiner
+
     def assess_all[T](self, works: Iterable[tuple[T, Work]], jobs: int | None = None) -> Iterator[tuple[T, Assessment]]:
         """Yields each result as it is ready. `works` is read only a little ahead, and in the calling thread."""
         jobs, unread = jobs or os.process_cpu_count() or 1, iter(works)
@@ -62,7 +69,7 @@ class Assessor:
         try:
             while True:
                 for token, work in islice(unread, 2 * jobs - len(running)):
-                    examiner = examiner or Examiner(self.warm_up(), self.lab, self.checks, self.key, self.settings)
+                    examiner = examiner or self.examiner()
                     running[pool.submit(examiner.assess, *work)] = token
                 if not running:
                     return

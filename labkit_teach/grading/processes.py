@@ -19,6 +19,7 @@ from labkit.running.runner import SETTINGS, Runner, spawn
 from labkit.running.watchdog import Allowance
 from labkit_teach.course import LabFiles
 from labkit_teach.dataflow import words
+from labkit_teach.grading import sandbox
 from labkit_teach.grading.limits import excess
 from labkit_teach.grading.settings import MB, Settings
 from labkit_teach.grading.tasks import Fork, Setup
@@ -72,7 +73,14 @@ class Processes:
         for path in filter(Path.is_file, (lab.root / "data").rglob("*", recurse_symlinks=True)):
             put(self.root / path.relative_to(lab.root), path.read_bytes(), self.root)
         if sys.platform == "linux":
+            self.hold_open([*sandbox.installation(), self.root / "data"])
             self.start_server()
+
+    def hold_open(self, paths: list[Path]) -> None:
+        """On 9p, as under WSL's /mnt/c, Landlock forgets its rule for a folder unless someone has the folder open."""
+        for path in paths:
+            with contextlib.suppress(OSError):
+                self.cleanup.callback(os.close, os.open(path, os.O_RDONLY))
 
     def start_server(self) -> None:
         self.control, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)

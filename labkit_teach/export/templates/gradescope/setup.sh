@@ -7,7 +7,7 @@ cd "$(dirname "$0")/.."
 if ! python3 -m pip --version >/dev/null || ! /sbin/ldconfig -p | grep libseccomp >/dev/null; then
     apt-get update && apt-get install -y python3-pip libseccomp2
 fi
-python3 -m pip install --quiet --target installer py-rattler==0.30.0
+python3 -m pip install --quiet --target installer py-rattler==0.30.2
 PYTHONPATH=installer python3 - <<'END'
 import asyncio, os, rattler
 
@@ -22,8 +22,9 @@ END
 rm -r installer
 python/bin/python -m pip install --quiet --constraint source/constraints.txt --requirement source/requirements.txt
 
-# Students' code runs as `nobody`, who may read public/ and nothing in source/.
+# Students' code runs as `nobody`, who may read public/ and nothing in source/, which holds the solution.
 cp -r source/public .
 chmod -R a+rX,go-w public python
 chmod 700 source
-PYTHONPATH=public python/bin/python -c "import matplotlib.pyplot"  # builds the font cache
+python/bin/python -m compileall -q public
+python/bin/python -c "import matplotlib.pyplot"  # builds the font cache
