@@ -29,8 +29,8 @@ def concept(right: Any, why: Mapping[Any, str], tolerance: float, points: float,
     if not isinstance(why, Mapping) or not all(isinstance(text, str) for text in why.values()):
         raise LabkitError('`why` must give a text for each option, as in why={"a": "...", "b": "..."}.')
     explained: dict[Any, str]
-    if isinstance(right, str):
-        right, explained = right.casefold(), {str(option).casefold(): text for option, text in why.items()}
+    if isinstance(right, str | bool):
+        right, explained = str(right).casefold(), {str(option).casefold(): text for option, text in why.items()}
         options = sorted({right, *explained, *LISTED_OPTION.findall(text_above.casefold())})
         if unexplained := [option for option in options if option not in explained]:
             raise LabkitError(f"`why` needs an explanation of the option {unexplained[0]!r}.")
@@ -45,7 +45,7 @@ def concept(right: Any, why: Mapping[Any, str], tolerance: float, points: float,
             raise LabkitError(f"{near[0]:g} and {near[1]:g} in `why` both lie within the tolerance of the answer.")
         explained[right] = explained.pop(near[0]) if near else ""
     else:
-        raise LabkitError('the answer must be an option in quotes, or a number with numbers and "other" in `why`.')
+        raise LabkitError('the answer must be an option in quotes, True or False, or a number with numbers and "other" in `why`.')
     answer = {
         "right": right,
         "within": tolerance,
