@@ -1,5 +1,6 @@
 """The course's plot style, and the plots that are not the lesson."""
 
+import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
@@ -22,6 +23,7 @@ def style() -> None:
     plt.rc("axes.spines", right=False, top=False)
     plt.rc("figure", figsize=(6.4, 3.6))
     plt.rc("figure.constrained_layout", use=True)
+    warnings.filterwarnings("ignore", "The figure layout has changed")  # seaborn's grids bring their own
 
 
 def show(alt: str) -> None:

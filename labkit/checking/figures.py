@@ -4,6 +4,7 @@ import contextlib
 import itertools
 import re
 import sys
+from bisect import bisect
 from collections import OrderedDict, defaultdict
 from collections.abc import Iterator
 from typing import Any
@@ -11,11 +12,11 @@ from unittest.mock import patch
 
 import numpy as np
 
-from labkit.checking.tables import Close, in_order
+from labkit.checking.tables import Close, bare, in_order
 
 PLOT = "<plot>"
 MOST_GROUPS = 10  # more colours than this are a colour scale
-MARKS = ("points", "bars", "cells", "lines", "straight lines")
+MARKS = ("bars", "cells", "lines", "points", "straight lines")
 
 
 def show_nothing(*args: Any, **kwargs: Any) -> None:
@@ -62,6 +63,12 @@ def categories(axis: Any) -> dict[float, Any]:
     return {place: float(name) if re.fullmatch(r"-?\d+\.?\d*", name) else name for place, name in zip(places, names)}
 
 
+def days(ax: Any, x: Any) -> Any:
+    """pandas draws regular dates as counts of periods, where Matplotlib counts days."""
+    starts = sys.modules["pandas"].PeriodIndex.from_ordinals(np.asarray(x, int), freq=ax.freq).to_timestamp()
+    return starts.to_numpy("M8[s]").astype(float) / 86400
+
+
 def curve(x: Any, y: Any, line: Any) -> Iterator[tuple[str, Any, Any]]:
     """A straight line is its intercept and slope, however many points drew it. Any other is its corners."""
     if len(set(x)) > 1:
@@ -73,21 +80,22 @@ def curve(x: Any, y: Any, line: Any) -> Iterator[tuple[str, Any, Any]]:
             yield from (("lines", corner, line) for corner in (dict(zip(x, y)).items() if ecdf else zip(x, y)))
 
 
-def drawn(ax: Any, categorical: bool) -> Iterator[tuple[str, Any, Any]]:
+def drawn(ax: Any, categorical: list[int]) -> Iterator[tuple[str, Any, Any]]:
     """Each mark's kind, coordinates and group. Guide lines, error bars, bands and text are decoration."""
     bars = [(bar, group) for group in ax.containers if hasattr(group, "patches") for bar in group]
     for bar, group in bars:
         (x, y), upright = bar.get_center(), group.orientation != "horizontal"
         if length := bar.get_height() if upright else bar.get_width():
             yield "bars", (x, length) if upright else (length, y), None
-    for line in (line for line in ax.lines if line.get_transform() == ax.transData):
+    lines = [line for line in ax.lines if line.get_transform() == ax.transData and len(line.get_xydata())]
+    wide = [line for line in lines for axis in categorical if np.ptp(line.get_xydata()[:, axis]) > 0.99]
+    for line in lines:
         x, y = line.get_xydata().T
-        if hasattr(periods := line.get_xdata(), "to_timestamp"):  # pandas counts periods, and Matplotlib days
-            x = periods.to_timestamp().to_numpy("M8[s]").astype(float) / 86400
+        x = days(ax, x) if hasattr(ax, "freq") else x
         if line.get_linestyle() == "None":
             yield from (("points", point, str(line.get_color())) for point in zip(x, y))
-        elif categorical:  # a box is the corners of its whiskers and its median
-            yield from (("lines", corner, None) for corner in zip(x, y) if not bars)
+        elif categorical:  # short lines make a box, but are error bars beside bars or a line across the categories
+            yield from (("lines", corner, None) for corner in zip(x, y) if line in wide or not (bars or wide))
         else:
             yield from curve(*(values[np.isfinite(x) & np.isfinite(y)] for values in (x, y)), line)
     for artist in [*ax.collections, *ax.images]:
@@ -109,11 +117,13 @@ def read_panel(ax: Any) -> dict[str, Any]:
         return along[nearest] if abs(nearest - value) <= 0.5 else float(f"{value:.10g}") if abs(value) > 1e-12 else 0.0
 
     found: dict[str, dict[Any, list[Any]]] = defaultdict(lambda: defaultdict(list))
-    for kind, coordinates, group in drawn(ax, categorical=any(names)):
+    for kind, coordinates, group in drawn(ax, categorical=[axis for axis, along in enumerate(names) if along]):
         if np.isfinite(coordinates).all():
             mark = tuple(map(placed, coordinates, names))
             found[kind][group, *(name for name, along in zip(mark, names) if along)].append(mark)
     panel: dict[str, Any] = {}
+    if found and str(getattr(ax, "freq", "")).startswith(("W", "M", "Q", "Y")):
+        panel["x periods"] = days(ax, np.arange(ax.dataLim.x0, ax.dataLim.x1 + 2)).tolist()
     for kind, groups in found.items():
         marks = [mark for group in groups.values() for mark in group]
         panel[kind] = sorted(map(list, set(marks) if kind == "lines" else marks), key=in_order)
@@ -130,6 +140,9 @@ def read_panel(ax: Any) -> dict[str, Any]:
 def comparable(panel: dict[str, Any], kind: str, other: dict[str, Any]) -> list[list[Any]]:
     """The panel's marks. Categories that the other panel names quite differently count by their position."""
     marks = [list(mark) for mark in panel.get(kind, [])]
+    for mark in marks if (starts := other.get("x periods")) and not panel["x categories"] else ():
+        if starts[0] <= mark[0] < starts[-1]:  # any day of a month stands for that month
+            mark[0] = starts[bisect(starts, mark[0]) - 1]
     for place, key in enumerate(["x categories", "y categories"]):
         if not set(panel[key]) & set(other[key]) and (kind != "bars" or other[key]):
             for mark in (mark for mark in marks if mark[place] in panel[key] and isinstance(mark[place], str)):
@@ -166,11 +179,13 @@ def panel_difference(got: dict[str, Any], expected: dict[str, Any], close: Close
 
 def plot_difference(got: Any, expected: dict[str, Any], close: Close) -> str:
     """How a plot falls short, without giving an expected value; empty if it shows what is expected."""
+    if isinstance(got := bare(got), list) and got:  # such as `return fig, ax`
+        got = got[0]
     if not is_plot(got):
         return "This is not a plot. Give the Axes or the Figure that you drew on."
     if len(panels := list(got[PLOT])) != len(expected[PLOT]):
         count = f"Panels with data: yours has {len(panels)}, and should have {len(expected[PLOT])}."
-        return count if panels else "The plot is empty."
+        return count if panels else "The plot is empty: it has no points, lines, bars or heat map."
     for right in expected[PLOT]:  # in any order
         differences = [panel_difference(panel, right, close) for panel in panels]
         if all(differences):

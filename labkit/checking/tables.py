@@ -18,10 +18,11 @@ def read_table(item: Any, reduce: Callable[[Any], Any]) -> dict[str, Any] | None
     if item.ndim == 1 and not labels:
         return None
     frame = item.to_frame(COUNTS if item.name in ("count", "proportion") else SERIES) if item.ndim == 1 else item
-    names = [label or "index" for label in labels] + list(frame.columns)
+    names = [label or "index" for label in labels] + list(frame.columns.to_flat_index())
+    names = [" ".join(map(str, name)).strip() if isinstance(name, tuple) else str(name) for name in names]
     columns = [frame.index.get_level_values(level) for level in range(len(labels))] + [c for _, c in frame.items()]
     rows = [[float("nan") if cell is None else reduce(cell) for cell in row] for row in zip(*columns)]
-    return {TABLE: [str(name) for name in names], "labels": len(labels), "rows": rows}
+    return {TABLE: names, "labels": len(labels), "rows": rows}
 
 
 def columns_of(table: dict[str, Any]) -> dict[str, list[Any]]:
@@ -65,9 +66,8 @@ def table_difference(got: dict[str, Any], expected: dict[str, Any], close: Close
         rows, right = (sorted(table, key=lambda row: in_order(row[: len(labels)])) for table in (rows, right))
     cells = ((name, a[place], b[place]) for place, name in enumerate(theirs) for a, b in zip(rows, right))
     name, cell, proper = next((name, a, b) for name, a, b in cells if not close(a, b))
-    if kind_of(cell) != kind_of(proper):
-        return f"The column `{name}` has {kind_of(cell)} where {kind_of(proper)} is expected."
-    return f"The column `{name}` has other {'labels' if name in labels else 'values'} than expected."
+    fault = f"{kind_of(cell)} where {kind_of(proper)} is" if kind_of(cell) != kind_of(proper) else "other values than"
+    return f"{'The Series' if name in (SERIES, COUNTS) else f'The column `{name}`'} has {fault} expected."
 
 
 def kind_of(cell: Any) -> str:

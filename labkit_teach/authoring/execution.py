@@ -79,7 +79,8 @@ def reports(lab: LabFiles) -> Iterator[Any]:
     files.BUNDLED = lab.root  # a release holds only this course's data
     try:
         refuse_unshipped_data(lab)
-        session.prepared = rehearsed = rehearsal(lab.checks)
+        with shell.builtin_trap:  # pandas, which the checks may import, lays out tables by the shell that it finds
+            session.prepared = rehearsed = rehearsal(lab.checks)
         concepts = ConceptRecorder(rehearsed)
         for cell in lab.cells:
             outputs.clear()

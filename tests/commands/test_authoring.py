@@ -190,6 +190,7 @@ def test_outputs_are_those_of_a_jupyter_kernel(lab):
         "%matplotlib inline\nplt.plot([1, 2])\nplt.show()\nprint('after the figure')",
         "plt.plot([2, 1]);",
     ]
+    edit(lab.checks, "from labkit", "import pandas\nfrom labkit")
     notebook = nbformat.read(lab.solution, 4)
     notebook.cells += map(nbformat.v4.new_code_cell, sources)
     nbformat.write(notebook, lab.solution)

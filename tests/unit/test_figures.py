@@ -28,6 +28,7 @@ df = pd.DataFrame(
 )
 other = df.assign(y=df.y.where(df.index != 7, 30.0))
 by_x, kinds, means = df.sort_values("x"), dict(list(df.groupby("kind"))), df.groupby("kind").y.mean()
+monthly = pd.Series([3, 1, 4, 2], pd.date_range("2024-01-01", periods=4, freq="ME"))
 table, years = df.pivot_table("y", "kind", "sex"), df.year.value_counts()
 
 
@@ -93,6 +94,8 @@ ALIKE = {
         lambda: plt.plot(df.day, df.y),
         lambda: df.plot("day", "y"),
     ],
+    "months": [monthly.plot, lambda: plt.plot(monthly), lambda: sns.lineplot(monthly)],
+    "means": [lambda: sns.pointplot(df, x="kind", y="y", capsize=0.1), lambda: plt.plot(means.index, means)],
     "bar": [
         lambda: sns.barplot(df, x="kind", y="y"),
         lambda: sns.barplot(df, x="kind", y="y", hue="kind", capsize=0.2),
@@ -186,6 +189,7 @@ def test_no_plot_passes_for_another(drawn):
         ("lines by group", lambda: sns.lineplot(df, x="x", y="y"), "colour of its own"),
         ("lines by group", lambda: sns.lineplot(df, x="x", y="y", hue="sex"), "colour of its own"),
         ("fitted line", lambda: (plt.scatter(df.x, df.y), plt.plot([0, 50], [1, 2])), "straight lines show other"),
+        ("months", lambda: plt.plot(monthly.shift(freq="ME")), "other data"),
         ("bar", lambda: sns.barplot(df, x="kind", y="y", estimator="median"), "other data"),
         ("bar", lambda: plt.bar(means.index, means[::-1]), "other data"),
         ("bar", lambda: plt.bar(range(3), means), "other data"),
@@ -212,7 +216,7 @@ def test_an_axis_needs_a_label_where_the_solution_has_one():
     assert difference(bare, full) == "The x axis has no label." and same(full, bare)
     assert "label of the y axis" in difference(crossed, full)
     assert same(seen(lambda: panels(df), labelled=False), seen(ALIKE["facets"][0], labelled=False))
-    assert "not a plot" in difference([1.0, 2.0], full)
+    assert same([full, full], full) and "not a plot" in difference([1.0, 2.0], full)
 
 
 def test_a_checked_function_draws_afresh_and_leaves_no_figure(monkeypatch):

@@ -20,6 +20,7 @@ df = pd.DataFrame(
 )
 means, summary = df.groupby("kind").mass.mean(), df.groupby("kind").mass.agg(["min", "max"]).iloc[[0, 2, 1]]
 means = pd.Series([2.0, 5.0, 1.0], means.index, name="mass")
+wide = df.groupby("kind").agg({"mass": ["min", "max"], "day": "max"})
 daily = df.dropna().set_index("day").mass.reindex(df.day.dropna().sort_values())
 
 
@@ -40,6 +41,7 @@ def sent(value):
         (summary.rename_axis("species"), summary),
         (pd.Series({"b": 1, "c": 4, "a": 2, "d": 3}), pd.Series({"a": 2, "b": 1, "c": 4, "d": 3}, name="average")),
         (means.reset_index(), means),
+        (wide.reset_index(), wide),
         (means.to_dict(), means),
         (df.groupby("kind").size(), df.kind.value_counts()),
         (df.groupby(["note", "kind"]).mass.sum(), df.groupby(["kind", "note"]).mass.sum()),
@@ -76,7 +78,7 @@ def test_the_same_table_passes_in_any_dress(got, expected):
         (df.fillna({"mass": 0}), df, "`mass` has a number where a missing value"),
         (df.assign(kind=df.kind.cat.codes), df, "`kind` has a number where text"),
         (pd.Series(means.to_numpy(), means.index[::-1]), means, "other values"),
-        (means.rename(str.upper), means, "other labels"),
+        (means.rename(str.upper), means, "`kind` has other values"),
         ({"table": df[::-1]}, {"table": df}, "order differs"),
     ],
 )
