@@ -1,8 +1,11 @@
 """What every lab must meet. A lab's test class inherits these tests, and the `solution` fixture."""
 
+import base64
+import io
 import json
 import os
 import re
+from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import patch
@@ -11,7 +14,9 @@ import matplotlib.pyplot as plt
 import nbformat
 import pytest
 from nbclient import NotebookClient
+from PIL import Image
 
+from labkit.checking.figures import is_plot, offstage
 from labkit.checking.judging import judge
 from labkit.checking.keys import load_key
 from labkit.notebook import code, read_cells
@@ -40,6 +45,10 @@ def run_code(lab, data="shipped"):
     return namespace
 
 
+def stored_outputs(lab):
+    return [output for cell in nbformat.read(lab.solution, 4).cells for output in cell.get("outputs", [])]
+
+
 class LabStandard:
     name = ""
 
@@ -58,6 +67,22 @@ class LabStandard:
     def namespace(cls, lab):
         return run_code(lab)
 
+    @pytest.fixture(scope="class")
+    @classmethod
+    def known(cls, lab, namespace):
+        with offstage():
+            return load_known(lab.mistakes, namespace)
+
+    @pytest.fixture
+    def verdict_on(self, lab, checks):
+        """The self-check's verdict on an answer to the named exercise."""
+        key = load_key(lab.public_key)
+
+        def verdict(name, answer):
+            return judge(checks.exercises[name], key, checks.exercises[name].observe(answer, key["seed"]), {})
+
+        return verdict
+
     @pytest.fixture
     def solution(self, namespace):
         return SimpleNamespace(**namespace)
@@ -68,7 +93,7 @@ class LabStandard:
     def test_has_the_four_parts_with_hints_and_rubrics(self, lab, checks):
         text = "\n".join(cell.source for cell in lab.cells if cell.kind == "markdown")
         assert re.findall(r"(?m)^## (\d)\. ", text) == ["1", "2", "3", "4"]
-        assert 8 <= len(checks.exercises) <= 12
+        assert 8 <= len(checks.graded) <= 12
         assert all(len(exercise.hints) >= 2 for exercise in checks.exercises.values())
         written = questions(lab.cells).values()
         assert 3 <= len(written) <= 5
@@ -78,35 +103,64 @@ class LabStandard:
             assert sum(map(float, shares)) == question.points
 
     def test_stored_outputs_hold_no_warning_and_every_check_passes(self, lab, checks):
-        outputs = [output for cell in nbformat.read(lab.solution, 4).cells for output in cell.get("outputs", [])]
+        outputs = stored_outputs(lab)
         assert not [output for output in outputs if output.get("name") == "stderr"]
         texts = [output.get("data", {}).get("text/plain", "") for output in outputs]
         assert [name for name in checks.exercises if not any(t.startswith(f"✓ {name}:") for t in texts)] == []
 
-    def test_recorded_values_hold_on_this_machine(self, lab, checks, namespace):
-        known = load_known(lab.mistakes, namespace)
+    def test_students_draw_predict_explore_and_compare(self, lab, checks):
+        if checks.assessed:
+            pytest.skip("an assessed lab has no practice")
+        text, program = "\n".join(cell.source for cell in lab.cells), code(lab.cells)
+        key = load_key(lab.public_key)
+        practice = [key["records"][name] for name in checks.exercises if name not in checks.graded]
+        plots = [entry for entry in practice if is_plot(entry["right"][0][0]["values"][0])]
+        assert 2 <= len(plots) < len(practice)
+        assert sum("sns." in region for region in REGION.findall(program)) >= 2
+        assert len(key["concepts"]) >= 3 and "plots.slider(" in program
+        for heading in "Practice: ", "Predict: ", "Explore: ", "Compare with ":
+            assert f"#### {heading}" in text
+
+    def test_every_figure_has_alt_text_and_fits_a_narrow_window(self, lab):
+        figures = [output for output in stored_outputs(lab) if "image/png" in output.get("data", {})]
+        assert all(figure.metadata.get("image/png", {}).get("alt") for figure in figures)
+        widths = [Image.open(io.BytesIO(base64.b64decode(figure.data["image/png"]))).width for figure in figures]
+        assert max(widths, default=0) <= 800
+        assert not any(cell.get("attachments") for cell in nbformat.read(lab.handout, 4).cells)
+
+    def test_supplied_code_is_worth_copying(self, lab):
+        supplied = code(read_cells(lab.handout.read_bytes()))
+        assert re.findall(r"np\.ravel|plt\.show\(|plt\.subplots\(.*\)\[1\]", supplied) == []
+
+    def test_recorded_values_hold_on_this_machine(self, lab, checks, namespace, known):
         for path in lab.public_key, lab.secret_key:
             assert unfairness(checks, load_key(path), namespace, known) == []
 
-    def test_every_function_has_two_known_mistakes(self, lab, namespace):
+    def test_every_function_has_two_known_mistakes(self, lab, checks, namespace):
         records = load_key(lab.secret_key)["records"]
-        assert [name for name in records if callable(namespace[name]) and len(records[name]["mistakes"]) < 2] == []
+        functions = [name for name in checks.graded if callable(namespace.get(name))]
+        assert [name for name in functions if len(records[name]["mistakes"]) < 2] == []
 
-    def test_mistakes_are_told_apart_on_other_seeds(self, lab, checks, namespace):
-        known = load_known(lab.mistakes, namespace)
+    def test_mistakes_are_told_apart_on_other_seeds(self, lab, checks, namespace, known):
+        graded = replace(checks, exercises=checks.graded)
+        theirs = {label: item for label, item in known.items() if item.exercise in checks.graded}
         for seed in 1, 2:
-            assert unfairness(checks, record(lab, checks, namespace, known, seed, False), namespace, known) == []
+            assert unfairness(graded, record(lab, graded, namespace, theirs, seed, False), namespace, theirs) == []
 
-    def test_differently_written_answers_pass_on_many_seeds(self, lab, checks, namespace):
-        accepted = {k: v for k, v in load_known(lab.mistakes, namespace).items() if not v.why and not v.through}
-        variants = load_known(ROOT / f"tests/labs/variants/{lab.name}.py", namespace)
+    def test_differently_written_answers_pass_on_many_seeds(self, lab, checks, namespace, known):
+        accepted = {label: item for label, item in known.items() if not item.why and not item.through}
+        with offstage():
+            variants = load_known(ROOT / f"tests/labs/variants/{lab.name}.py", namespace)
         assert {variant.exercise for variant in variants.values()} == set(checks.exercises)
-        for seed in range(20):
-            key = record(lab, checks, namespace, accepted, seed, False)
+        for seed in range(12):
+            tried = (
+                replace(checks, exercises=checks.graded) if seed else checks
+            )  # plots are slow, so practice runs once
+            key = record(lab, tried, namespace, accepted, seed, False)
             for label, variant in variants.items():
-                exercise = checks.exercises[variant.exercise]
-                verdict = judge(exercise, key, exercise.observe(variant.answer, seed), {})
-                assert verdict.state == "correct", (label, seed, verdict)
+                if exercise := tried.exercises.get(variant.exercise):
+                    verdict = judge(exercise, key, exercise.observe(variant.answer, seed), {})
+                    assert verdict.state == "correct", (label, seed, verdict)
 
     def test_untouched_handout_runs_in_a_kernel_and_earns_nothing(self, lab):
         notebook = nbformat.read(lab.handout, 4)

@@ -1,9 +1,11 @@
 """Probes, points and hints for lab 1."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
-from labkit.probes import Answer, Array, Cases, Exercise, Random, call
+from labkit.probes import Answer, Array, Case, Cases, Exercise, Random, call
 
 SPECIES = ["setosa", "versicolor", "virginica"]
 
@@ -30,6 +32,11 @@ def points(rng: Random, n: int) -> dict[str, Array]:
 def some_rows(rng: Random, n: int, size: int) -> Array:
     """Increasing positions, never the first and never just the end of the array."""
     return np.sort(1 + rng.permutation(n - 2)[:size])
+
+
+def shape_of(f: Answer) -> Answer:
+    """Values are compared without their containers, so a shape that matters is asked for separately."""
+    return lambda *inputs: {"shape": str(np.shape(f(*inputs)))}
 
 
 column_mean = Exercise(
@@ -85,6 +92,34 @@ def one_species(f: Answer, rng: Random) -> Cases:
     yield call(f, flowers=made_up_flowers(rng, 10), species="setosa")
 
 
+petal_means = Exercise(
+    "petal_means",
+    hints=[
+        "Follow the line above: group, pick a column, summarise.",
+        "Two things change: the column's name, and the method at the end.",
+    ],
+)
+
+
+@petal_means.part("the mean petal length of each species", 0)
+def means_by_species(value: Answer, rng: Random) -> Cases:
+    yield Case({}, value)
+
+
+length_plot = Exercise(
+    "length_plot",
+    hints=[
+        "Copy the example, and change the two columns and their labels.",
+        "Write `length_plot =` before the call of `sns.scatterplot`, and call `length_plot.set` on the next line.",
+    ],
+)
+
+
+@length_plot.part("petal length against sepal length, by species", 0)
+def lengths_by_species(value: Answer, rng: Random) -> Cases:
+    yield Case({}, value)
+
+
 split_rows = Exercise(
     "split_rows",
     hints=[
@@ -107,6 +142,16 @@ def repeated_values(f: Answer, rng: Random) -> Cases:
     yield call(f, values=np.tile(10.0 * (1 + rng.permutation(9)[:3]), 2), test_rows=np.array([0, 4]))
 
 
+@split_rows.part("return two NumPy arrays, because later cells do arithmetic with them", 0)
+def two_arrays(f: Answer, rng: Random) -> Cases:
+    def kinds(values: Array, test_rows: Array) -> dict[str, bool]:
+        sets = f(values, test_rows)
+        return {"both are flat arrays": all(isinstance(part, np.ndarray) and part.ndim == 1 for part in sets)}
+
+    for size in 2, 1:
+        yield call(kinds, values=10.0 * (1 + rng.permutation(5)), test_rows=some_rows(rng, 5, size))
+
+
 rmse = Exercise(
     "rmse",
     hints=[
@@ -122,6 +167,11 @@ def typical_miss(f: Answer, rng: Random) -> Cases:
     y = rng.randint(4, 9, 3).astype(float)
     yield call(f, y_true=y, y_pred=y + rng.permutation([-1, 2, rng.randint(3, 6)]))
     yield call(f, y_true=rng.uniform(4, 7, 10).round(1), y_pred=rng.uniform(4, 7, 10).round(1))
+
+
+@rmse.part("return a plain number, not an array or a list", 0)
+def plain_number(f: Answer, rng: Random) -> Cases:
+    yield call(shape_of(f), y_true=np.array([5, 5]), y_pred=np.array([4, 12]))
 
 
 design_matrix = Exercise(
@@ -141,9 +191,15 @@ def powers(f: Answer, rng: Random) -> Cases:
     yield call(f, x=rng.uniform(-2, 2, 7).round(1), degree=rng.randint(3, 6))
 
 
-@design_matrix.part("degree 0, a single column", 0.5)
+@design_matrix.part("degree 0, a single column", 0.25)
 def constant(f: Answer, rng: Random) -> Cases:
     yield call(f, x=2.0 + rng.permutation(9)[: rng.randint(3, 8)], degree=0)
+
+
+@design_matrix.part("the shape (n, degree + 1), also for one column or one row", 0.25)
+def always_a_matrix(f: Answer, rng: Random) -> Cases:
+    yield call(shape_of(f), x=2.0 + rng.permutation(9)[:3], degree=0)
+    yield call(shape_of(f), x=2.0 + rng.permutation(9)[:1], degree=2)
 
 
 fit_polynomial = Exercise(
@@ -159,6 +215,12 @@ fit_polynomial = Exercise(
 def coefficients(f: Answer, rng: Random) -> Cases:
     for n, degree in (4, 1), (12, 2), (20, 4):
         yield call(f, **points(rng, n), degree=degree)
+
+
+@fit_polynomial.part("return a flat array of shape (degree + 1,), also for degree 0", 0)
+def flat_coefficients(f: Answer, rng: Random) -> Cases:
+    for degree in 1, 0:
+        yield call(shape_of(f), **points(rng, 4), degree=degree)
 
 
 predict = Exercise(
@@ -178,6 +240,31 @@ def values_of_a_polynomial(f: Answer, rng: Random) -> Cases:
     yield call(f, coefficients=rng.uniform(2, 6, 1).round(1), x=np.array([0.0, 1.0, 10.0]))
 
 
+@predict.part("return a flat array with the shape of x, also for one value", 0)
+def flat_predictions(f: Answer, rng: Random) -> Cases:
+    for n in 3, 1:
+        yield call(shape_of(f), coefficients=np.array([1.0, 2.0]), x=1.0 + rng.permutation(9)[:n])
+
+
+@predict.part("an x of whole numbers should give the same values as floats", 0)
+def whole_number_x(f: Answer, rng: Random) -> Cases:
+    yield call(f, coefficients=rng.randint(1, 5, 2) + 0.25, x=np.array([0, 1, 10]))
+
+
+residual_plot = Exercise(
+    "residual_plot",
+    hints=[
+        "A residual is the true petal length minus the prediction. The line's coefficients are in `line`.",
+        "Use the 40 training flowers on both axes. Arrays have no column names, so set the two labels yourself.",
+    ],
+)
+
+
+@residual_plot.part("the training residuals against sepal length", 0)
+def training_residuals(value: Answer, rng: Random) -> Cases:
+    yield Case({}, value)
+
+
 holdout_errors = Exercise(
     "holdout_errors",
     hints=[
@@ -192,6 +279,38 @@ holdout_errors = Exercise(
 def two_errors(f: Answer, rng: Random) -> Cases:
     for n, size, degree in (5, 2, 1), (20, 6, 3):
         yield call(f, **points(rng, n), test_rows=some_rows(rng, n, size), degree=degree)
+
+
+draw_test_rows = Exercise(
+    "draw_test_rows",
+    hints=[
+        "Shuffle all n positions, and keep the first few.",
+        "`np.sort` returns a sorted copy. Sort after you have chosen, or you will always get the same rows.",
+    ],
+)
+
+
+def properties(rows: list[float]) -> dict[str, Any]:
+    return {
+        "number of positions": len(rows),
+        "all different": len(set(rows)) == len(rows),
+        "in increasing order": list(rows) == sorted(rows),
+    }
+
+
+@draw_test_rows.part("different positions, in increasing order", 0, measure=properties)
+def one_draw(f: Answer, rng: Random) -> Cases:
+    for n, size in (12, 10), (50, 30):
+        yield call(f, n=n, size=size, rng=Random(rng.randint(1000)))
+
+
+@draw_test_rows.part("every position from 0 to n - 1 can be drawn, and the seed decides which", 0)
+def many_draws(f: Answer, rng: Random) -> Cases:
+    def over_many_seeds(n: int, size: int) -> dict[str, Any]:
+        draws, again = ([list(f(n, size, Random(seed))) for seed in range(60)] for _ in range(2))
+        return {"positions seen": np.unique(draws), "the same seed gives the same rows": draws == again}
+
+    yield call(over_many_seeds, n=6, size=2)
 
 
 share_of_wins = Exercise(
@@ -234,3 +353,9 @@ cross_validation_error = Exercise(
 def mean_over_folds(f: Answer, rng: Random) -> Cases:
     for n, k, degree in (6, 3, 1), (23, 5, 2), (21, 6, 1):
         yield call(f, **points(rng, n), folds=rng.permutation(n) % k, degree=degree)
+
+
+@cross_validation_error.part("it should also work for degree 0, and for folds of one row", 0, rtol=1e-5, atol=1e-6)
+def smallest_cases(f: Answer, rng: Random) -> Cases:
+    yield call(f, **points(rng, 4), folds=rng.permutation(4) % 2, degree=0)
+    yield call(f, **points(rng, 4), folds=rng.permutation(4), degree=1)

@@ -31,6 +31,11 @@ def counts(rng: Random) -> Array:
     return rng.permutation(np.array([1, 3, 8, 17]) + rng.randint(0, 9)).reshape(2, 2)
 
 
+def shape_of(f: Answer) -> Answer:
+    """Values are compared without their containers, so a shape that matters is asked for separately."""
+    return lambda *inputs: {"shape": str(np.shape(f(*inputs)))}
+
+
 count_flows = Exercise(
     "count_flows",
     hints=[
@@ -79,6 +84,35 @@ def repeats(f: Answer, rng: Random) -> Cases:
         yield call(f, flows=rows.iloc[rng.permutation(len(rows))].reset_index(drop=True))
 
 
+class_medians = Exercise(
+    "class_medians",
+    hints=[
+        "Follow the `groupby` example above, with another summary.",
+        "If you pick no column after grouping, pandas summarises all the other columns.",
+    ],
+)
+
+
+@class_medians.part("each feature's median in each class", 0)
+def medians(f: Answer, rng: Random) -> Cases:
+    yield call(f, flows=made_up_flows(rng, 3, 3, 2))
+    yield call(f, flows=made_up_flows(rng, 12, 7, 4))
+
+
+plot_sizes = Exercise(
+    "plot_sizes",
+    hints=[
+        "Follow the histogram above, with another column and 15 bins.",
+        "`sns.histplot` returns the Axes. Keep it in a variable, set its labels, and return that variable.",
+    ],
+)
+
+
+@plot_sizes.part("a histogram for each class, with 15 bins", 0)
+def size_histograms(f: Answer, rng: Random) -> Cases:
+    yield call(f, flows=made_up_flows(rng, 40, 30, 4))
+
+
 sigmoid = Exercise(
     "sigmoid",
     hints=[
@@ -90,11 +124,16 @@ sigmoid = Exercise(
 )
 
 
-@sigmoid.part("ordinary values", 1.5)
+@sigmoid.part("ordinary values", 1.25)
 def ordinary_values(f: Answer, rng: Random) -> Cases:
     yield call(f, z=np.array([-rng.uniform(0.5, 4), 0, rng.uniform(0.5, 4)]).round(2))
     yield call(f, z=rng.uniform(-8, 8, 12).round(2))
     yield call(f, z=round(rng.uniform(0.5, 3), 2))
+
+
+@sigmoid.part("an array of whole numbers, as in the example", 0.25)
+def whole_numbers(f: Answer, rng: Random) -> Cases:
+    yield call(f, z=np.array([0, rng.randint(1, 5), -rng.randint(1, 5)]))
 
 
 @sigmoid.part("large |z| without overflow", 0.5, atol=1e-6)
@@ -113,16 +152,28 @@ logistic_loss = Exercise(
 )
 
 
-@logistic_loss.part("ordinary scores", 2.5)
+# The tolerance admits a tiny number added inside the logarithm. The next part finds that, and costs less.
+@logistic_loss.part("ordinary scores", 2.5, rtol=5e-4)
 def ordinary_scores(f: Answer, rng: Random) -> Cases:
     yield call(f, **problem(rng, 3, 2))
     yield call(f, **problem(rng, 20, 5))
 
 
-@logistic_loss.part("large scores without overflow", 0.5)
+def unless_capped(value: Any) -> Any:
+    """Clipping gives values that depend on the limit chosen, but all lie far below the right one."""
+    return "a value between 0 and 600" if np.all((np.ravel(value) > 0) & (np.ravel(value) < 600)) else value
+
+
+@logistic_loss.part("large scores without overflow", 0.5, measure=unless_capped)
 def large_scores(f: Answer, rng: Random) -> Cases:
     size = float(rng.randint(1000, 5000))
     yield call(f, w=np.array([1.0, 0.5]), b=0.0, X=size * np.array([[1, 2], [2, 1], [-1, 0]]), y=np.array([-1, 1, 1]))
+
+
+@logistic_loss.part("return a plain number, not an array or a list", 0)
+def plain_number(f: Answer, rng: Random) -> Cases:
+    for n in 3, 1:
+        yield call(shape_of(f), **problem(rng, n, 2))
 
 
 gradient = Exercise(
@@ -147,6 +198,22 @@ def bias_gradient(f: Answer, rng: Random) -> Cases:
         yield call(lambda *inputs: f(*inputs)[1], **problem(rng, n, d))
 
 
+@gradient.part("it should stay finite for large scores, which the raw flows will give", 0, atol=1e-6)
+def large_margins(f: Answer, rng: Random) -> Cases:
+    size = float(rng.randint(1000, 5000))
+    yield call(f, w=np.array([1.0, 0.5]), b=0.0, X=size * np.array([[1, 2], [2, 1], [-1, 0]]), y=np.array([-1, 1, 1]))
+
+
+@gradient.part("dw should be a flat NumPy array, and db a plain number", 0)
+def flat_gradient(f: Answer, rng: Random) -> Cases:
+    def forms(*inputs: Any) -> dict[str, Any]:
+        dw, db = f(*inputs)
+        return {"dw is an array": isinstance(dw, np.ndarray), "shapes": f"{np.shape(dw)} and {np.shape(db)}"}
+
+    for n, d in (3, 2), (1, 2), (3, 1):
+        yield call(forms, **problem(rng, n, d))
+
+
 numerical_gradient = Exercise(
     "numerical_gradient",
     hints=[
@@ -164,6 +231,14 @@ def central_differences(f: Answer, rng: Random) -> Cases:
 
     for d, eps in (2, 0.1), (4, 0.01):
         yield call(f, f=exp_of_sum_of_squares, theta=rng.uniform(0.2, 0.9, d).round(2), eps=eps)
+
+
+@numerical_gradient.part("a theta of whole numbers should work too: an integer array cannot hold theta + eps", 0)
+def whole_number_theta(f: Answer, rng: Random) -> Cases:
+    def sum_of_cubes(theta: Array) -> float:
+        return float(np.sum(np.power(theta, 3)))
+
+    yield call(f, f=sum_of_cubes, theta=rng.randint(1, 6, 2), eps=0.1)
 
 
 LogisticRegression = Exercise(
@@ -238,11 +313,26 @@ def one_sample(cls: Answer, rng: Random) -> Cases:
         yield call(predictions(cls), **clear_cases(rng) | {"X_new": sample})
 
 
-@LogisticRegression.part(
-    "a score of 0 gets a class", 0.25, measure=lambda p: {"all -1 or +1": np.isin(p, [-1, 1]).all()}
-)
+@LogisticRegression.part("a score of 0 gives +1", 0.25)
 def on_the_boundary(cls: Answer, rng: Random) -> Cases:
-    yield call(predictions(cls), **clear_cases(rng) | {"learning_rate": 0.0})
+    yield call(predictions(cls), **clear_cases(rng) | {"learning_rate": 0.0, "X_new": np.zeros((2, 10))})
+
+
+@LogisticRegression.part("call self.remember() at the start and after each update, or the loss plots will fail", 0)
+def remembered_path(cls: Answer, rng: Random) -> Cases:
+    def remembered(*inputs: Any) -> dict[str, int]:
+        return {"calls of remember": len(fitted(cls, *inputs).path)}
+
+    yield call(remembered, learning_rate=0.1, num_iterations=3, **samples(rng, 3, 10))
+
+
+@LogisticRegression.part("w and the predictions should be flat arrays, not columns", 0)
+def flat_arrays(cls: Answer, rng: Random) -> Cases:
+    def shapes(*inputs: Any) -> dict[str, str]:
+        model = fitted(cls, *inputs[:-1])
+        return {"w": str(np.shape(model.w)), "predictions": str(np.shape(model.predict(inputs[-1])))}
+
+    yield call(shapes, **clear_cases(rng))
 
 
 confusion_matrix = Exercise(
@@ -259,6 +349,14 @@ def four_outcomes(f: Answer, rng: Random) -> Cases:
     for sizes in rng.permutation([1, 2, 3, 4]), counts(rng).ravel(), [rng.randint(2, 9), 0, 1, 0]:
         pairs = rng.permutation(np.repeat([[1, 1], [1, -1], [-1, 1], [-1, -1]], sizes, axis=0))
         yield call(f, y_true=pairs[:, 0], y_pred=pairs[:, 1])
+
+
+@confusion_matrix.part("return a NumPy array, because the next exercises expect one", 0)
+def as_an_array(f: Answer, rng: Random) -> Cases:
+    def kind(y_true: Array, y_pred: Array) -> dict[str, bool]:
+        return {"is a NumPy array": isinstance(f(y_true, y_pred), np.ndarray)}
+
+    yield call(kind, y_true=np.array([1, 1, -1, -1]), y_pred=np.array([1, -1, 1, -1]))
 
 
 accuracy = Exercise(
@@ -332,3 +430,24 @@ def training_rows(f: Answer, rng: Random) -> Cases:
 def new_rows(f: Answer, rng: Random) -> Cases:
     for n, d in (3, 2), (8, 4):
         yield call(lambda *sets: f(*sets)[1], **two_sets(rng, n, d))
+
+
+@standardise.part("arrays of whole numbers should work too: an integer array cannot hold the results", 0)
+def whole_number_rows(f: Answer, rng: Random) -> Cases:
+    yield call(f, **{name: rows.astype(int) for name, rows in two_sets(rng, 3, 2).items()})
+
+
+plot_splits = Exercise(
+    "plot_splits",
+    hints=[
+        '`results` has a row for each split. You need its columns "training", "test" and "set_up".',
+        "Give `sns.scatterplot` the table, and a column name for each of `x`, `y` and `hue`. Return the Axes.",
+    ],
+)
+
+
+@plot_splits.part("test against training accuracy, by set-up", 0)
+def accuracies(f: Answer, rng: Random) -> Cases:
+    results = pd.DataFrame(rng.uniform(0.5, 0.8, (9, 3)).round(3), columns=["training", "test", "baseline"])
+    results.insert(0, "set_up", np.repeat(["raw", "standardised", "log, standardised"], 3))
+    yield call(f, results=results)

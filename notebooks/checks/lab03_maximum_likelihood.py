@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from labkit.probes import Answer, Array, Cases, Exercise, Random, call
+from labkit.probes import Answer, Array, Case, Cases, Exercise, Random, call
 
 
 def made_up_biopsies(rng: Random, n: int, features: int) -> pd.DataFrame:
@@ -50,6 +50,39 @@ def updates(f: Answer) -> Answer:
     return lambda *inputs: {"updates made": len(f(*inputs)) - 1}
 
 
+def shape_of(f: Answer) -> Answer:
+    """Values are compared without their containers, so a shape that matters is asked for separately."""
+    return lambda *inputs: {"shape": str(np.shape(f(*inputs)))}
+
+
+def whole_numbers(inputs: dict[str, Array]) -> dict[str, Array]:
+    """The same inputs, with X as an array of integers."""
+    return inputs | {"X": inputs["X"].astype(int)}
+
+
+def large(rng: Random) -> dict[str, Array]:
+    """Log-odds in the thousands, beside one ordinary row."""
+    X = np.column_stack([np.ones(3), [1, rng.randint(1000, 5000), -rng.randint(1000, 5000)]])
+    return {"beta": np.array([0.0, 1.0]), "X": X}
+
+
+WHOLE_NUMBERS = "an X of whole numbers should work too: an integer array cannot hold the results"
+LARGE = "it should stay finite for large log-odds, as `expit` does"
+
+malignant_shares = Exercise(
+    "malignant_shares",
+    hints=[
+        "Start with a mask that is True for the malignant rows. Use all of `biopsy`.",
+        "As in the example, group that mask by another column, and take each group's mean.",
+    ],
+)
+
+
+@malignant_shares.part("the malignant share at each score", 0)
+def shares_by_score(value: Answer, rng: Random) -> Cases:
+    yield Case({}, value)
+
+
 prepare = Exercise(
     "prepare",
     hints=[
@@ -81,6 +114,11 @@ def gaps(f: Answer, rng: Random) -> Cases:
         yield call(lambda table: dict(zip(["rows of X", "entries of y"], map(len, f(table)))), table=table)
 
 
+@prepare.part("y should be a flat array of shape (n,), not a column", 0)
+def flat_labels(f: Answer, rng: Random) -> Cases:
+    yield call(shape_of(lambda table: f(table)[1]), table=made_up_biopsies(rng, 4, 2))
+
+
 log_likelihood = Exercise(
     "log_likelihood",
     hints=[
@@ -91,7 +129,8 @@ log_likelihood = Exercise(
 )
 
 
-@log_likelihood.part("ordinary log-odds", 1.5)
+# The tolerance admits a tiny number added inside the logarithm. The next part finds that, and costs less.
+@log_likelihood.part("ordinary log-odds", 1.5, rtol=5e-4)
 def ordinary_log_odds(f: Answer, rng: Random) -> Cases:
     for problem in problems(rng, "beta", "X", "y"):
         yield call(f, **problem)
@@ -108,6 +147,11 @@ def large_log_odds(f: Answer, rng: Random) -> Cases:
     yield call(f, beta=np.array([0.0, 1.0]), X=X, y=np.array([1.0, 0.0, 0.0]))
 
 
+@log_likelihood.part("return a plain number, not an array or a list", 0)
+def plain_number(f: Answer, rng: Random) -> Cases:
+    yield call(shape_of(f), **tiny(rng))
+
+
 likelihood_gradient = Exercise(
     "likelihood_gradient",
     hints=[
@@ -122,6 +166,17 @@ likelihood_gradient = Exercise(
 def slope(f: Answer, rng: Random) -> Cases:
     for problem in problems(rng, "beta", "X", "y"):
         yield call(f, **problem)
+
+
+@likelihood_gradient.part(LARGE, 0)
+def slope_far_out(f: Answer, rng: Random) -> Cases:
+    yield call(f, **large(rng), y=np.array([1.0, 0.0, 0.0]))
+
+
+@likelihood_gradient.part("return a flat array of shape (k,), also when k is 1", 0)
+def flat_slope(f: Answer, rng: Random) -> Cases:
+    yield call(shape_of(f), **tiny(rng))
+    yield call(shape_of(f), beta=np.array([0.5]), X=np.ones((3, 1)), y=np.array([0.0, 1.0, 1.0]))
 
 
 gradient_descent = Exercise(
@@ -146,6 +201,11 @@ def descent_stops(f: Answer, rng: Random) -> Cases:
     yield call(updates(f), **overlapping(rng), step=0.05, max_steps=200, tol=0.1)
 
 
+@gradient_descent.part("each row of the path should be a flat array of shape (k,)", 0)
+def descent_rows(f: Answer, rng: Random) -> Cases:
+    yield call(shape_of(f), **two_groups(rng), step=0.1, max_steps=2, tol=0.0)
+
+
 information = Exercise(
     "information",
     hints=[
@@ -160,6 +220,16 @@ information = Exercise(
 def curvature(f: Answer, rng: Random) -> Cases:
     for problem in problems(rng, "beta", "X"):
         yield call(f, **problem)
+
+
+@information.part(LARGE, 0, atol=1e-4)
+def curvature_far_out(f: Answer, rng: Random) -> Cases:
+    yield call(f, **large(rng))
+
+
+@information.part(WHOLE_NUMBERS, 0)
+def curvature_of_integers(f: Answer, rng: Random) -> Cases:
+    yield call(f, **whole_numbers(problems(rng, "beta", "X")[0]))
 
 
 newton = Exercise(
@@ -195,6 +265,31 @@ def certain_row(f: Answer, rng: Random) -> Cases:
     yield call(f, X=X, y=np.append(data["y"], 1), max_steps=12, tol=0.0)
 
 
+@newton.part("each row of the path should be a flat array of shape (k,), also when k is 1", 0)
+def newton_rows(f: Answer, rng: Random) -> Cases:
+    yield call(shape_of(f), **two_groups(rng), max_steps=2, tol=0.0)
+    yield call(shape_of(f), X=np.ones((3, 1)), y=np.array([0.0, 1.0, 1.0]), max_steps=2, tol=0.0)
+
+
+@newton.part(WHOLE_NUMBERS, 0)
+def newton_on_integers(f: Answer, rng: Random) -> Cases:
+    yield call(f, **whole_numbers(two_groups(rng)), max_steps=2, tol=0.0)
+
+
+probability_plot = Exercise(
+    "probability_plot",
+    hints=[
+        "Copy the example, and change the values, the number of bins and the label of the x axis.",
+        "Write `probability_plot =` before the call of `sns.histplot`, and set the labels on the next line.",
+    ],
+)
+
+
+@probability_plot.part("a histogram of the fitted probabilities for each diagnosis", 0)
+def fitted_probabilities(value: Answer, rng: Random) -> Cases:
+    yield Case({}, value)
+
+
 standard_errors = Exercise(
     "standard_errors",
     hints=[
@@ -208,6 +303,11 @@ standard_errors = Exercise(
 def errors(f: Answer, rng: Random) -> Cases:
     for problem in problems(rng, "beta", "X"):
         yield call(f, **problem)
+
+
+@standard_errors.part("return a flat array of shape (k,), not a column", 0)
+def flat_errors(f: Answer, rng: Random) -> Cases:
+    yield call(shape_of(f), **problems(rng, "beta", "X")[0])
 
 
 odds_ratios = Exercise(
@@ -236,7 +336,7 @@ deviance_and_aic = Exercise(
 )
 
 
-@deviance_and_aic.part("the deviance", 0.5)
+@deviance_and_aic.part("the deviance", 0.5, rtol=5e-4)
 def deviance(f: Answer, rng: Random) -> Cases:
     for problem in problems(rng, "beta", "X", "y"):
         yield call(lambda *inputs: f(*inputs)[0], **problem)
@@ -266,6 +366,21 @@ def columns(f: Answer, rng: Random) -> Cases:
 @indicators.part("a level that never occurs", 0.25, measure=lambda table: {"shape": np.shape(table)})
 def absent_level(f: Answer, rng: Random) -> Cases:
     yield call(f, values=rng.permutation(["O", "A", "AB"] * rng.randint(2, 4)), levels=["O", "B", "A", "AB"])
+
+
+correlation_plot = Exercise(
+    "correlation_plot",
+    hints=[
+        "`features` is already a list of column names, so it takes the place of the example's inner list.",
+        'If the numbers overlap, add `fmt=".1f"` to show one decimal.',
+    ],
+)
+
+
+# The tolerance admits the correlations of all rows, as well as those of the complete ones.
+@correlation_plot.part("the correlations of the nine scores", 0, atol=0.02)
+def correlations(value: Answer, rng: Random) -> Cases:
+    yield Case({}, value)
 
 
 vif = Exercise(
@@ -307,3 +422,8 @@ def penalised_path(f: Answer, rng: Random) -> Cases:
 def penalised_stops(f: Answer, rng: Random) -> Cases:
     yield call(updates(f), **two_groups(rng), penalty=0.25, max_steps=20, tol=0.001)
     yield call(updates(f), **overlapping(rng), penalty=1.5, max_steps=20, tol=1e-6)
+
+
+@penalised_newton.part("each row of the path should be a flat array of shape (k,)", 0)
+def penalised_rows(f: Answer, rng: Random) -> Cases:
+    yield call(shape_of(f), **two_groups(rng), penalty=0.25, max_steps=2, tol=0.0)

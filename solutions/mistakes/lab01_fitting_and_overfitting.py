@@ -4,10 +4,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import seaborn as sns
+from matplotlib.figure import Figure
 
 import solution
 from labkit.authoring.known import mistake
-from labkit.probes import Array
+from labkit.probes import Array, Random
 
 
 @mistake(
@@ -103,6 +105,23 @@ def always_virginica(flowers: pd.DataFrame, species: str) -> Any:
 )
 def quoted_argument(flowers: pd.DataFrame, species: str) -> Any:
     return solution.select_species(flowers, "species")
+
+
+@mistake("petal_means", "These are the longest petals. The question asks for each species' mean.")
+def longest_petals() -> Any:
+    return solution.iris.groupby("species")["petal_length"].max()
+
+
+@mistake("petal_means", "That is one mean for all 150 flowers. Group them by species first.")
+def not_grouped() -> Any:
+    return solution.iris["petal_length"].mean()
+
+
+@mistake(
+    "split_rows", "`train` or `test` is a list. Arithmetic on a list fails, or repeats it: use `np.array`.", carry=False
+)
+def two_lists(values: Array, test_rows: Array) -> Any:
+    return [list(part) for part in solution.split_rows(values, test_rows)]
 
 
 @mistake("split_rows", "The two sets are right, but in the other order. The training values come first.")
@@ -217,6 +236,15 @@ def powers_in_rows(x: Array, degree: int) -> Any:
 
 
 @mistake(
+    "design_matrix",
+    "For degree 0 you return a flat array of shape (n,). `np.linalg.lstsq` needs a matrix, here of shape (n, 1).",
+    carry=False,
+)
+def flat_ones(x: Array, degree: int) -> Any:
+    return solution.design_matrix(x, degree) if degree else np.ones(len(x))
+
+
+@mistake(
     "fit_polynomial",
     "The coefficients are right, but the highest power comes first, as in `np.polyfit`. Here the constant "
     "comes first, to match the design matrix.",
@@ -254,6 +282,20 @@ def not_solved(x: Array, y: Array, degree: int) -> Any:
 
 
 @mistake(
+    "fit_polynomial",
+    "You multiply by the matrix of the normal equations, where you need to undo it. Solve the equations for c.",
+)
+def not_inverted(x: Array, y: Array, degree: int) -> Any:
+    A = solution.design_matrix(x, degree)
+    return A.T @ A @ A.T @ y
+
+
+@mistake("predict", "Every power is one too high. The first coefficient is the constant, and goes with the power 0.")
+def powers_from_one(coefficients: Array, x: Array) -> Any:
+    return x * solution.predict(coefficients, x)
+
+
+@mistake(
     "predict",
     "You read the coefficients with the highest power first, as `np.polyval` does. Here the first one is the "
     "constant: at x = 0 the prediction must be c0.",
@@ -275,6 +317,24 @@ def terms_not_added(coefficients: Array, x: Array) -> Any:
 @mistake("predict", "The constant c0 is left out, so every prediction is off by the same amount.")
 def constant_left_out(coefficients: Array, x: Array) -> Any:
     return solution.predict(coefficients, x) - coefficients[0]
+
+
+@mistake("residual_plot", "Your residuals have the opposite sign. A residual is the true value minus the prediction.")
+def prediction_minus_truth() -> Any:
+    misses = solution.predict(solution.line, solution.x_train) - solution.y_train
+    ax = sns.scatterplot(x=solution.x_train, y=misses, ax=Figure().subplots())
+    ax.set(xlabel="sepal length", ylabel="residual")
+    return ax
+
+
+@mistake("draw_test_rows", "A position can be drawn twice, so the test set would count one flower twice.")
+def with_replacement(n: int, size: int, rng: Random) -> Any:
+    return np.sort(rng.choice(n, size))
+
+
+@mistake("draw_test_rows", "You always return the first rows. Shuffle all n positions, choose, and only then sort.")
+def always_the_first(n: int, size: int, rng: Random) -> Any:
+    return np.arange(size)
 
 
 @mistake("holdout_errors", "The two errors are right, but in the other order. The training RMSE comes first.")

@@ -68,6 +68,21 @@ def class_ignored(flows: pd.DataFrame) -> Any:
     return flows.drop(columns="class").duplicated().sum()
 
 
+@mistake("class_medians", "These are means, which a few huge flows can dominate. The task asks for medians.")
+def class_means(flows: pd.DataFrame) -> Any:
+    return flows.groupby("class").mean()
+
+
+@mistake(
+    "sigmoid",
+    "For whole numbers your values are cut to 0. `np.zeros_like(z)` and `z.copy()` keep the integer type of `z`, "
+    "which cannot hold a fraction. Convert to float first.",
+    carry=False,
+)
+def integer_result(z: Array) -> Array:
+    return solution.sigmoid(z).astype(np.asarray(z).dtype)
+
+
 @mistake(
     "sigmoid",
     "The sign in the exponent is flipped, so your curve falls where it should rise. A large positive score "
@@ -164,6 +179,15 @@ def undefined_loss(w: Array, b: float, X: Array, y: Array) -> Any:
     return -np.mean(t * np.log(p) + (1 - t) * np.log(1 - p))
 
 
+@mistake(
+    "logistic_loss",
+    "Your loss is finite, but too small for a confident error. Clipping, or adding a tiny number inside the "
+    "logarithm, limits what one sample can cost. Compute the loss from the margin with `np.logaddexp`.",
+)
+def clipped_loss(w: Array, b: float, X: Array, y: Array) -> Any:
+    return -np.log(solution.sigmoid(y * (X @ w + b)) + 1e-15).mean()
+
+
 @route("logistic_loss", through="sigmoid")
 def loss_from_sigmoid(sigmoid: Answer) -> Answer:
     return lambda w, b, X, y: -np.log(sigmoid(y * (X @ w + b))).mean()
@@ -233,6 +257,18 @@ def gradient_without_bias(w: Array, b: float, X: Array, y: Array) -> Any:
 
 
 @mistake(
+    "gradient",
+    "For a very negative margin the exponential overflows, and infinity divided by infinity is nan. Your `sigmoid` "
+    "computes the same ratio safely.",
+    carry=False,
+)
+def infinite_ratio(w: Array, b: float, X: Array, y: Array) -> Any:
+    powers = np.exp(-y * (X @ w + b))
+    slopes = -y * powers / (1 + powers)
+    return X.T @ slopes / len(y), slopes.mean()
+
+
+@mistake(
     "numerical_gradient",
     "This is the one-sided difference, whose error shrinks only like eps. Step to both sides, and the "
     "leading errors cancel.",
@@ -277,16 +313,18 @@ class Descent(solution.LogisticRegression):
         return solution.gradient(self.w, self.b, X, y)
 
     def fit(self, X: Array, y: Array) -> None:
-        self.w, self.b = self.start(X.shape[1]), 0.0
+        self.w, self.b, self.path = self.start(X.shape[1]), 0.0, []
+        self.remember()
         for _ in range(self.num_iterations):
             dw, db = self.slope(X, y)
             self.w, self.b = self.w - self.learning_rate * dw, self.b - self.learning_rate * db
+            self.remember()
 
 
 @mistake(
     "LogisticRegression",
-    "The weights do not start from zeros. A neural network needs a random start, but this loss is convex: "
-    "zeros do just as well, and make every run repeatable.",
+    "With a learning rate of 0, your `w` and `b` are not zero. Start both from zeros, not from random numbers, "
+    "and multiply both updates by the learning rate.",
 )
 class RandomStart(Descent):
     def start(self, d: int) -> Array:
@@ -336,6 +374,12 @@ class Ascent(Descent):
 class ZeroOneUpdates(Descent):
     def slope(self, X: Array, y: Array) -> Any:
         return zero_one_gradient.answer(self.w, self.b, X, y)
+
+
+@mistake("LogisticRegression", "Your updates subtract the whole gradient. Multiply it by `self.learning_rate` first.")
+class NoLearningRate(Descent):
+    def __init__(self, learning_rate: float, num_iterations: int) -> None:
+        super().__init__(1, num_iterations)
 
 
 @mistake("LogisticRegression", "`fit` makes one update too many. Count the passes through your loop.")
@@ -401,6 +445,12 @@ class SignOfZero(Descent):
         return np.sign(X @ self.w + self.b)
 
 
+@mistake("LogisticRegression", "For a score of exactly 0, `predict` answers -1. The task asks for +1: use `>=`.")
+class ZeroIsNegative(Descent):
+    def predict(self, X: Array) -> Array:
+        return np.where(X @ self.w + self.b > 0, 1, -1)
+
+
 @mistake(
     "confusion_matrix",
     "FN and FP have changed places. Rows are the true class: a false negative is a youtube flow called google.",
@@ -425,6 +475,11 @@ def looks_for_zero(y_true: Array, y_pred: Array) -> Array:
 @mistake("accuracy", "Only the true positives are in your numerator. A true negative is a right answer too.")
 def positives_only(matrix: Array) -> Any:
     return matrix[0, 0] / matrix.sum()
+
+
+@mistake("accuracy", "Only one of the two counts is divided by the total. Put their sum in parentheses.")
+def one_count_divided(matrix: Array) -> Any:
+    return matrix[0, 0] + matrix[1, 1] / matrix.sum()
 
 
 @mistake("accuracy", "That is a percentage. Return the share, between 0 and 1.")

@@ -4,11 +4,27 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import seaborn as sns
+from matplotlib.figure import Figure
 from scipy.special import expit
 
 import solution
-from labkit.authoring.known import mistake
+from labkit.authoring.known import accepted, mistake
 from labkit.probes import Answer, Array
+
+
+@mistake("malignant_shares", "These are counts. Some scores are much more common than others, so compare shares.")
+def malignant_counts() -> Any:
+    return (solution.biopsy["diagnosis"] == "malignant").groupby(solution.biopsy["mitoses"]).sum()
+
+
+@mistake(
+    "malignant_shares",
+    "These shares add up to 1: they say how the malignant biopsies are spread over the scores. Divide by the "
+    "number of biopsies with each score instead.",
+)
+def shares_of_the_malignant() -> Any:
+    return solution.biopsy.query("diagnosis == 'malignant'")["mitoses"].value_counts(normalize=True).sort_index()
 
 
 @mistake(
@@ -129,8 +145,8 @@ def overflow(beta: Array, X: Array, y: Array) -> Any:
 
 @mistake(
     "log_likelihood",
-    "Your result is finite, but too kind to a confident error. Clipping, or adding a tiny number inside the "
-    "logarithm, caps what one case can cost. Use the form that never computes a probability, and cap nothing.",
+    "Your result is finite, but too high for a confident error. Clipping, or adding a tiny number inside the "
+    "logarithm, limits what one case can cost. Use the form that never computes a probability.",
 )
 def clipped(beta: Array, X: Array, y: Array) -> Any:
     p = np.clip(expit(X @ beta), 1e-15, 1 - 1e-15)
@@ -305,7 +321,7 @@ def mean_information(beta: Array, X: Array) -> Any:
 
 @mistake(
     "newton",
-    "You step away from the summit. Books that subtract the step use the second derivative; the information "
+    "You step away from the maximum. Books that subtract the step use the second derivative; the information "
     "already holds that minus sign.",
 )
 def step_subtracted(X: Array, y: Array, max_steps: int, tol: float) -> Any:
@@ -377,8 +393,8 @@ def newton_stops_late(X: Array, y: Array, max_steps: int, tol: float) -> Any:
 
 @mistake(
     "newton",
-    "Your updates are right until a probability rounds to 1. Its weight is then 0, and the working response "
-    "is 0/0. Use the form that never divides by a weight.",
+    "Your updates are right until a probability rounds to 1. Its weight is then 0, and the least-squares form "
+    "gives 0/0. Use the form that never divides by a weight.",
 )
 def divides_by_weight(X: Array, y: Array, max_steps: int, tol: float) -> Any:
     def move(beta: Array, g: Array) -> Array:
@@ -387,6 +403,13 @@ def divides_by_weight(X: Array, y: Array, max_steps: int, tol: float) -> Any:
         return np.linalg.solve((X.T * w) @ X, (X.T * w) @ (X @ beta + (y - p) / w)) - beta
 
     return search(X, slope_of(X, y), move, max_steps, tol)
+
+
+@accepted("probability_plot")
+def bins_from_0_to_1() -> Any:
+    ax = sns.histplot(x=solution.p_hat, hue=solution.diagnosis, bins=10, binrange=(0, 1), ax=Figure().subplots())
+    ax.set(xlabel="probability")
+    return ax
 
 
 @mistake("standard_errors", "These are the variances. A standard error is in the same unit as its coefficient.")
@@ -635,7 +658,7 @@ def flat_array_added(X: Array, y: Array, penalty: float, max_steps: int, tol: fl
 
 @mistake(
     "penalised_newton",
-    "The intercept goes free in your gradient, but not in your information. The penalty does not hold it, so "
+    "Your gradient leaves the intercept unpenalised, but your information does not. The penalty "
     "adds no curvature in its direction.",
 )
 def intercept_bent(X: Array, y: Array, penalty: float, max_steps: int, tol: float) -> Any:

@@ -1,13 +1,11 @@
 import numpy as np
 import pytest
+from flow_conclusions import assert_conclusions
 from lab_standard import LabStandard
 from numpy.testing import assert_allclose
 from scipy.optimize import approx_fprime
 from scipy.special import expit
 from sklearn import linear_model, metrics, preprocessing
-
-from labkit.checking.judging import judge
-from labkit.checking.keys import load_key
 
 
 class TestLab02(LabStandard):
@@ -37,45 +35,53 @@ class TestLab02(LabStandard):
 
     def test_fit_and_scores_agree_with_scikit_learn(self, solution, problem):
         X, y = problem[2:]
-        ours, theirs = solution.train(X, y, 1, 2000), linear_model.LogisticRegression(C=np.inf, tol=1e-12).fit(X, y)
+        ours, theirs = solution.train(X, y, 1, 2000), linear_model.LogisticRegression(alpha=0, tol=1e-12).fit(X, y)
         assert_allclose(np.append(ours.w, ours.b), np.append(theirs.coef_, theirs.intercept_), atol=1e-6)
         predicted = ours.predict(X)
         matrix = solution.confusion_matrix(y, predicted)
         assert_allclose(matrix, metrics.confusion_matrix(y, theirs.predict(X), labels=[1, -1]))
         assert_allclose(solution.accuracy(matrix), metrics.accuracy_score(y, predicted))
-        each = np.transpose(metrics.precision_recall_fscore_support(y, predicted, labels=[1, -1])[:3])
+        each = np.transpose(metrics.precision_recall_fscore_support(y, predicted, labels=[1, -1], average=None)[:3])
         macro = metrics.precision_recall_fscore_support(y, predicted, average="macro")[:3]
         assert_allclose(solution.class_scores(matrix), [*each, macro])
         scaled = preprocessing.StandardScaler().fit(X[:50]).transform(X[50:])
         assert_allclose(solution.standardise(X[:50], X[50:])[1], scaled)
 
     def test_model_answers_follow_from_the_shipped_flows(self, solution):
-        assert_conclusions(solution)
+        assert_conclusions(solution, long_run=0.70)
 
-    def test_the_zero_one_gradient_is_named(self, lab, checks):
+    def test_the_zero_one_gradient_is_named(self, verdict_on):
         def gradient(w, b, X, y):
             error = 1 / (1 + np.exp(-(X @ w + b))) - y
             return (error[:, None] * X).mean(axis=0), error.mean()
 
-        exercise, key = checks.exercises["gradient"], load_key(lab.public_key)
-        assert "for 0/1 labels only" in judge(exercise, key, exercise.observe(gradient, key["seed"]), {}).message
+        assert "for 0/1 labels only" in verdict_on("gradient", gradient).message
 
+    @pytest.mark.parametrize("eps", [1e-5, 1e-7, 1e-15])
+    def test_a_guarded_logarithm_is_named_and_keeps_most_points(self, verdict_on, eps):
+        for guard in lambda p: p + eps, lambda p: np.clip(p, eps, 1 - eps):
+            verdict = verdict_on("logistic_loss", lambda w, b, X, y, g=guard: -np.log(g(expit(y * (X @ w + b)))).mean())
+            assert verdict.points == 2.5 and "Clipping" in verdict.message
 
-def assert_conclusions(solution):
-    """What the model answers say, on whichever flows the solution ran."""
-    youtube, google, _ = solution.scores
-    assert youtube[0] > google[0] and google[1] > youtube[1]
-    assert min(solution.raw_losses[1:]) > 100
-    lucky = solution.accuracy(solution.raw_matrix)
-    for n in 99, 101:
-        assert np.mean(solution.train(solution.X, solution.y, 0.1, n).predict(solution.X) == solution.y) < lucky - 0.05
-    raw, scaled, logged, grouped = (runs[:, 1] for runs in solution.results.values())
-    assert raw.std() > 0.05 and scaled.std() < 0.01 and logged.std() < 0.01 and grouped.std() > 0.05
-    assert lucky - 0.05 < scaled.mean() < lucky and logged.mean() > scaled.mean() + 0.05
-    assert grouped.mean() < logged.mean() - 0.03
-    assert 0.37 < solution.count_repeats(solution.flows) / 20_000 < 0.43
-    assert 0.22 < solution.flows.value_counts().head(3).sum() / 20_000 < 0.28
-    assert np.all(np.diff(solution.curves["rate 1"]) < 1e-12) and np.median(solution.curves["rate 10"]) > np.log(2)
-    rows = solution.rows
-    assert rows[1]["test accuracy"] > max(row["test accuracy"] for row in rows.values()) - 0.015
-    assert rows[300]["training loss"] - rows[1000]["training loss"] < 0.003
+    def test_stated_special_cases_cost_a_small_share(self, solution, verdict_on):
+        class Strict(solution.LogisticRegression):
+            def predict(self, X):
+                return [1 if p > 0.5 else -1 for p in expit(np.atleast_2d(X) @ self.w + self.b)]
+
+        def sigmoid(z):
+            result = np.zeros_like(z)
+            result[...] = expit(z)
+            return result
+
+        tie, integers = verdict_on("LogisticRegression", Strict), verdict_on("sigmoid", sigmoid)
+        assert tie.points == 4.75 and "exactly 0" in tie.message
+        assert integers.points == 1.75 and "integer type" in integers.message
+
+    def test_a_gradient_that_overflows_gets_advice(self, verdict_on):
+        def gradient(w, b, X, y):
+            e = np.exp(-y * (X @ w + b))
+            r = -y * e / (1 + e)
+            return np.array([np.mean(r * column) for column in X.T]), r.mean()
+
+        verdict = verdict_on("gradient", gradient)
+        assert verdict.points == 3 and "overflows" in verdict.message

@@ -22,7 +22,7 @@ class TestLab03(LabStandard):
         assert_allclose(s.beta_hat, list(r["coef"].values()), rtol=1e-6)
         assert_allclose(s.se_hat, list(r["se"].values()), rtol=1e-6)
         assert_allclose(s.deviance_and_aic(s.beta_hat, s.X, s.y), [r["deviance"], r["aic"]], rtol=1e-8)
-        assert_allclose(s.models["intercept only"]["deviance"], r["null_deviance"], rtol=1e-8)
+        assert_allclose(s.quality(s.X[:, 0])["deviance"], r["null_deviance"], rtol=1e-8)
         assert_allclose(s.vif(s.X), [r["vif"][name] for name in s.features], rtol=1e-8)
 
     def test_derivatives_and_intervals_agree_with_statsmodels(self, solution):
@@ -45,7 +45,7 @@ class TestLab03(LabStandard):
         s = solution
         for X, y in (s.X_iris, s.y_iris), (s.X[s.samples[0]], s.y[s.samples[0]]):
             for penalty in 0.01, 1, 100:
-                theirs = LogisticRegression(C=1 / penalty, solver="newton-cholesky", tol=1e-13).fit(X[:, 1:], y)
+                theirs = LogisticRegression(alpha=penalty, solver="newton-cholesky", tol=1e-13).fit(X[:, 1:], y)
                 ours = s.penalised_newton(X, y, penalty, 50, 1e-10)[-1]
                 assert_allclose(ours, np.append(theirs.intercept_, theirs.coef_), atol=1e-6)
 
@@ -72,7 +72,7 @@ class TestLab03(LabStandard):
     def test_sittings_assumptions_and_descent_are_laid_out(self, lab, checks):
         text = "\n".join(cell.source for cell in lab.cells)
         first, second = text.split("### End of the first sitting")
-        assert re.findall(r'lab\.check\("(\w+)"', first) == list(checks.exercises)[:8]
+        assert re.findall(r'lab\.check\("(\w+)"', first) == list(checks.exercises)[:10]
         assert re.findall(r"### Assumption (\d)", second) == list("1234567")
         asked = " ".join(question.text for question in questions(lab.cells).values())
         topics = (
@@ -99,7 +99,7 @@ class TestLab03(LabStandard):
 
     def test_answer_2_curvature(self, solution):
         s = solution
-        newton, *descents = s.shortfalls.values()
+        newton, *descents = s.gaps.values()
         assert len(newton) < 10 and np.all(np.diff(np.log(newton[:7]), 2)[1:] < 0)
         assert all(len(gaps) == 2000 and min(gaps) > 1 for gaps in descents)
         assert [bool(np.any(np.diff(gaps[1000:]) > 0)) for gaps in descents] == [False, False, True]
@@ -116,8 +116,8 @@ class TestLab03(LabStandard):
         assert np.round(36 * chi2.sf([2, 4], 1)).tolist() == [6, 2]
         assert s.logits[4] - s.logits[1] > 4 and abs(s.logits[10] - s.logits[4]) < 2
         number, bands = s.coding_aic.values()
-        assert bands["alone"] < number["alone"] - 50
-        assert bands["with the other eight"] > number["with the other eight"] and min(s.squares) > -0.1
+        assert bands[0] < number[0] - 50
+        assert bands[1] > number[1] and min(s.squares) > -0.1
         assert_allclose(s.beta_twice, s.beta_hat, atol=1e-9)
         assert_allclose(s.se_twice * np.sqrt(2), s.se_hat)
         assert [sum(s.y == label) - len(np.unique(s.X[s.y == label], axis=0)) for label in (0, 1)] == [231, 3]
@@ -143,14 +143,45 @@ class TestLab03(LabStandard):
     def test_answer_5_separation_and_the_penalty(self, solution):
         s = solution
         assert np.array_equal(s.y_iris, s.iris["species"] == "versicolor")
-        descent, newton = s.iris_paths.values()
+        descent, newton = s.descent_path, s.newton_path
         assert len(descent) == 2001 and np.ptp(np.linalg.norm(descent[20:], axis=1)) < 0.02
         assert s.share_right(expit(s.X_iris @ descent[-1]), s.y_iris) == 1
         assert len(newton) < 51 and np.all(np.diff(np.linalg.norm(newton, axis=1)) > 0.9)
-        assert np.all(np.diff(list(s.stretched.values())) > 0) and max(s.stretched.values()) < 0
+        stretched = [s.log_likelihood(factor * descent[-1], s.X_iris, s.y_iris) for factor in (0.5, 1, 1.5, 2)]
+        assert np.all(np.diff(stretched) > 0) and max(stretched) < 0
+        *_, before, last = s.penalised_newton(s.X_iris, s.y_iris, 1e-6, 50, 1e-12)
+        assert np.linalg.norm(last - before) < 0.01 and np.linalg.norm(last) > s.iris_table["length of β"].max()
         table = s.iris_table
         assert (table["accuracy"] == 1).all() and table["last move"].max() < 0.001
         assert table["length of β"].is_monotonic_decreasing and table["lowest P(true species)"].is_monotonic_decreasing
         own, unseen = s.tuning["own rows"], s.tuning["rows left out"]
         assert own.is_monotonic_increasing and unseen.nsmallest(2).index.tolist() == [10, 1]
         assert own[0.001] < 0.02 and unseen[0.001] > 0.5 and min(own[1000], unseen[1000]) > 3 * unseen[10]
+
+    def test_the_parabola_reaches_the_top_from_0_and_overshoots_from_the_right(self, solution):
+        s, one = solution, solution.X[:, [1]] - 5.5
+        assert s.newton(one, s.y, 3, 0)[:, 0].round(1).tolist() == [0, 0.5, 0.7, 0.9]
+        start = np.array([1.6])
+        landing = start + s.likelihood_gradient(start, one, s.y) / s.information(start, one)[0]
+        assert s.log_likelihood(landing, one, s.y) < s.log_likelihood(start, one, s.y)
+
+    @pytest.mark.parametrize("eps", [1e-5, 1e-7, 1e-15])
+    def test_a_guarded_logarithm_is_named_and_keeps_most_points(self, verdict_on, eps):
+        def log_likelihood(beta, X, y):
+            p = expit(X @ beta)
+            return np.sum(y * np.log(p + eps) + (1 - y) * np.log(1 - p + eps))
+
+        verdict = verdict_on("log_likelihood", log_likelihood)
+        assert verdict.points == 1.5 and "Clipping" in verdict.message
+
+    def test_answers_that_would_break_a_later_cell_get_advice(self, solution, verdict_on):
+        def overflowing(beta, X, y):
+            return X.T @ (y - np.exp(X @ beta) / (1 + np.exp(X @ beta)))
+
+        for name, answer, points, advice in [
+            ("likelihood_gradient", overflowing, 1, "stay finite"),
+            ("newton", lambda *inputs: solution.newton(*inputs)[:, :, None], 3, "flat array"),
+            ("information", lambda beta, X: solution.information(beta, X).astype(X.dtype), 2, "whole numbers"),
+        ]:
+            verdict = verdict_on(name, answer)
+            assert verdict.points == points and advice in verdict.message

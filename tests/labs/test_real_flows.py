@@ -5,10 +5,10 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from flow_conclusions import assert_conclusions
 from helpers import FULL, LAB, ROOT, copy_course, grades, labkit, lost, quick, save
 from lab_standard import r_values, run_code
 from numpy.testing import assert_allclose
-from test_lab02 import assert_conclusions
 
 from examples.made_up import SLIPS, cell, filled_in, notebook
 
@@ -22,10 +22,11 @@ def test_the_solution_and_its_conclusions_hold(tmp_path, capsys):
     with contextlib.chdir(tmp_path):
         solution = SimpleNamespace(**run_code(LAB, data="real"))
     assert "synthetic" not in capsys.readouterr().out
-    assert solution.raw_matrix.tolist() == MATRIX and round(solution.raw_losses[-1], -1) == 9920
+    assert solution.raw_matrix.tolist() == MATRIX
+    assert round(solution.losses(solution.raw_model, solution.X, solution.y)[-1], -1) == 9920
     assert sum(verdict.points for verdict in solution.lab.verdicts.values()) == FULL
     assert solution.count_repeats(solution.flows) == 7961
-    assert_conclusions(solution)
+    assert_conclusions(solution, long_run=0.66)
     b, *w = r_values("tcp_flows_log1p")["coef"].values()
     at_r_optimum = np.array(w), b, np.log1p(solution.X), solution.y
     assert_allclose(np.append(*solution.gradient(*at_r_optimum)), 0, atol=1e-8)

@@ -2,9 +2,12 @@
 
 import math
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+import seaborn as sns
 
+import solution
 from labkit.authoring.known import accepted
 
 
@@ -101,3 +104,47 @@ def running_total(x, y, folds, degree):
         fit = np.polyfit(x[folds != j], y[folds != j], degree)
         total += np.mean((np.polyval(fit, x[folds == j]) - y[folds == j]) ** 2) ** 0.5
     return total / k
+
+
+@accepted("petal_means")
+def all_means_first():
+    return solution.iris.groupby("species").mean()["petal_length"]
+
+
+@accepted("petal_means")
+def pivoted():
+    return solution.iris.pivot_table(index="species", values="petal_length")
+
+
+@accepted("length_plot")
+def as_a_grid():
+    return sns.relplot(solution.iris, x="sepal_length", y="petal_length", hue="species", style="species")
+
+
+@accepted("length_plot")
+def one_species_at_a_time():
+    fig, ax = plt.subplots()
+    for name, flowers in solution.iris.groupby("species"):
+        ax.plot(flowers.sepal_length, flowers.petal_length, "o", label=name)
+    ax.set(xlabel="Sepal", ylabel="Petal")
+    return ax
+
+
+@accepted("residual_plot")
+def seaborn_fits_the_line():
+    fig, ax = plt.subplots()
+    sns.residplot(x=solution.x_train, y=solution.y_train, ax=ax)
+    ax.set(xlabel="x", ylabel="residual")
+    return ax
+
+
+@accepted("draw_test_rows")
+def chosen_without_replacement(n, size, rng):
+    return sorted(rng.choice(n, size, replace=False))
+
+
+@accepted("draw_test_rows")
+def from_a_shuffled_mask(n, size, rng):
+    mask = np.arange(n) < size
+    rng.shuffle(mask)
+    return np.flatnonzero(mask)

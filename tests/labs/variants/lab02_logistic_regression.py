@@ -2,8 +2,10 @@
 
 import math
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from scipy.special import expit
 
 import solution
@@ -90,7 +92,7 @@ class BiasFoldedIn:
         return self
 
     def predict(self, X):
-        return [1.0 if expit(np.append(1, row) @ self.theta) > 0.5 else -1.0 for row in np.atleast_2d(X)]
+        return [1.0 if expit(np.append(1, row) @ self.theta) >= 0.5 else -1.0 for row in np.atleast_2d(X)]
 
 
 @accepted("confusion_matrix")
@@ -124,3 +126,27 @@ def as_a_table(matrix):
 def with_pandas(X_train, X_test):
     train, test = pd.DataFrame(X_train), pd.DataFrame(X_test)
     return [(table - train.mean()) / train.std(ddof=0) for table in (train, test)]
+
+
+@accepted("class_medians")
+def middle_quantile(flows):
+    return flows.groupby("class", as_index=False).quantile(0.5)
+
+
+@accepted("plot_sizes")
+def stacked(flows):
+    return sns.displot(flows, x="s_pktsize2", hue="class", bins=15, multiple="stack")
+
+
+@accepted("plot_sizes")
+def on_new_axes(flows):
+    fig, ax = plt.subplots()
+    sns.histplot(x=flows.s_pktsize2, hue=flows["class"], hue_order=["youtube", "google"], bins=15, ax=ax)
+    return ax
+
+
+@accepted("plot_splits")
+def with_a_diagonal(results):
+    ax = sns.scatterplot(results, x="training", y="test", hue="set_up", style="set_up")
+    ax.plot([0.5, 0.8], [0.5, 0.8], color="grey")
+    return ax

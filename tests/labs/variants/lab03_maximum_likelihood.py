@@ -1,10 +1,13 @@
 """Right answers to lab 3 that are written differently from the solution."""
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from scipy.special import expit, log_expit
 from scipy.stats import norm
 
+import solution
 from labkit.authoring.known import accepted
 
 
@@ -115,3 +118,25 @@ def minimising_with_an_inverse(X, y, penalty, max_steps, tol):
             break
         beta -= np.linalg.inv(hessian) @ of_loss
     return visited
+
+
+@accepted("malignant_shares")
+def from_a_crosstab():
+    return pd.crosstab(solution.biopsy.mitoses, solution.biopsy.diagnosis, normalize="index")["malignant"]
+
+
+@accepted("malignant_shares")
+def from_a_new_column():
+    return solution.biopsy.assign(bad=solution.biopsy.diagnosis.eq("malignant")).groupby("mitoses").bad.mean()
+
+
+@accepted("probability_plot")
+def from_a_table():
+    table = pd.DataFrame({"probability": solution.p_hat, "malignant": solution.y})
+    return sns.displot(table, x="probability", hue="malignant", bins=10, binrange=(0, 1))
+
+
+@accepted("correlation_plot")
+def of_all_rows():
+    fig, ax = plt.subplots()
+    return sns.heatmap(solution.biopsy.corr(numeric_only=True), ax=ax)
