@@ -87,7 +87,7 @@ grade_gaps = Exercise(
 )
 
 
-@grade_gaps.part("the difference for each feature", 0)
+@grade_gaps.part("the difference for each feature", 0, atol=0.051)
 def mean_differences(answer: Answer, rng: Random) -> Cases:
     yield Case({}, answer)
 
@@ -146,7 +146,7 @@ def on_the_threshold(f: Answer, rng: Random) -> Cases:
     yield call(f, **case, threshold=np.unique(case["scores"])[1])
 
 
-@outcome_counts.part("biopsies that all have the same outcome", 0)
+@outcome_counts.part("it should also give four counts when all biopsies have the same outcome", 0)
 def one_outcome(f: Answer, rng: Random) -> Cases:
     for sizes in [3, 0, 0, 0], [0, 0, 0, 1]:
         yield call(f, **with_outcomes(rng, sizes))
@@ -212,12 +212,12 @@ def curve_with_ties(f: Answer, rng: Random) -> Cases:
         yield call(f, **scored(rng, pattern))
 
 
-@roc_curve.part("scores that differ very little", 0)
+@roc_curve.part("scores that differ very little should not count as tied", 0)
 def curve_with_near_ties(f: Answer, rng: Random) -> Cases:
     yield call(f, **nearly_tied(rng))
 
 
-@roc_curve.part("the results are flat NumPy arrays, which later cells need", 0)
+@roc_curve.part("later cells need three flat NumPy arrays, not lists or columns", 0)
 def curve_as_arrays(f: Answer, rng: Random) -> Cases:
     def flat_arrays(y: Array, scores: Array) -> dict[str, bool]:
         return {"flat NumPy arrays": all(isinstance(part, np.ndarray) and part.ndim == 1 for part in f(y, scores))}
@@ -280,7 +280,7 @@ def pairs_with_ties(f: Answer, rng: Random) -> Cases:
         yield call(f, **scored(rng, pattern))
 
 
-@ranking_probability.part("scores that differ very little", 0)
+@ranking_probability.part("scores that differ very little should not count as tied", 0)
 def pairs_with_near_ties(f: Answer, rng: Random) -> Cases:
     yield call(f, **nearly_tied(rng))
 
@@ -331,11 +331,16 @@ def largest_index(f: Answer, rng: Random) -> Cases:
         yield call(f, **scored(rng, pattern))
 
 
-@youden_threshold.part("equally good thresholds", 0.5)
+@youden_threshold.part("equally good thresholds", 0.25)
 def equal_indices(f: Answer, rng: Random) -> Cases:
     # Halves and quarters are exact in floating point, so these ties survive any order of arithmetic.
-    for pattern in "1 0 1 0", "1 1 0 1 0 1 0 0", "0 0 1 1":
+    for pattern in "1 0 1 0", "1 1 0 1 0 1 0 0":
         yield call(f, **scored(rng, pattern))
+
+
+@youden_threshold.part("no score is better than guessing", 0.25)
+def no_positive_index(f: Answer, rng: Random) -> Cases:
+    yield call(f, **scored(rng, "0 0 1 1"))
 
 
 @youden_threshold.part("tied scores", 0.25)

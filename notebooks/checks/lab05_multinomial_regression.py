@@ -26,7 +26,7 @@ def layout(result: Any) -> str:
 
 
 def problems(rng: Random) -> list[dict[str, Array]]:
-    return [parameters(rng, d, k) | samples(rng, n, d, k) for n, d, k in [(4, 2, 3), (13, 3, 4)]]
+    return [parameters(rng, d, k) | samples(rng, n, d, k) for n, d, k in [(5, 2, 3), (13, 3, 4)]]
 
 
 def whole_numbers(rng: Random) -> dict[str, Array]:
@@ -120,7 +120,7 @@ def absent_label(f: Answer, rng: Random) -> Cases:
     yield call(f, y=rng.permutation([0, 2, 2]), n_classes=4)
 
 
-@one_hot.part("the result is a NumPy array, which later cells need", 0)
+@one_hot.part("later cells need a NumPy array, not a list or a table", 0)
 def labels_as_array(f: Answer, rng: Random) -> Cases:
     yield call(lambda *inputs: layout(f(*inputs)), y=rng.permutation([0, 1, 2, 2]), n_classes=3)
 
@@ -154,12 +154,12 @@ def large_rows(f: Answer, rng: Random) -> Cases:
     yield call(f, scores=np.array(rows))
 
 
-@softmax.part("scores in an integer array", 0)
+@softmax.part("it should also work for integer scores", 0)
 def integer_rows(f: Answer, rng: Random) -> Cases:
     yield call(f, scores=rng.permutation(6).reshape(2, 3))
 
 
-@softmax.part("a single row keeps the shape (1, K)", 0)
+@softmax.part("a single row should keep the shape (1, K)", 0)
 def single_row(f: Answer, rng: Random) -> Cases:
     yield call(lambda scores: {"dimensions": np.ndim(f(scores))}, scores=rng.normal(size=(1, 3)).round(1))
 
@@ -209,6 +209,11 @@ def integer_loss(f: Answer, rng: Random) -> Cases:
     yield call(f, **whole_numbers(rng), penalty=0.0)
 
 
+@cross_entropy.part("it should also work when the last class does not occur in y", 0, rtol=1e-3)
+def loss_with_absent_class(f: Answer, rng: Random) -> Cases:
+    yield call(f, **whole_numbers(rng) | {"y": np.array([0, 1, 1, 0])}, penalty=0.0)
+
+
 gradient = Exercise(
     "gradient",
     hints=[
@@ -220,7 +225,7 @@ gradient = Exercise(
 )
 
 
-@gradient.part("dW without a penalty", 1.25)
+@gradient.part("dW without a penalty", 1)
 def weights_gradient(f: Answer, rng: Random) -> Cases:
     for problem in problems(rng):
         yield call(lambda *inputs: f(*inputs)[0], **problem, penalty=0.0)
@@ -249,18 +254,18 @@ def integer_gradient(f: Answer, rng: Random) -> Cases:
         yield call(lambda *inputs: f(*inputs)[0], **problem, penalty=0.0)
 
 
-@gradient.part("the last class does not occur in y", 0)
+@gradient.part("dW when the last class does not occur in y", 0.25)
 def gradient_with_absent_class(f: Answer, rng: Random) -> Cases:
-    yield call(f, **parameters(rng, 2, 3), **samples(rng, 4, 2, 2), penalty=0.0)
+    yield call(lambda *inputs: f(*inputs)[0], **parameters(rng, 2, 3), **samples(rng, 4, 2, 2), penalty=0.0)
 
 
-@gradient.part("large scores without overflow", 0, atol=1e-4)
+@gradient.part("it should stay finite for large scores", 0, atol=1e-4)
 def large_gradient(f: Answer, rng: Random) -> Cases:
     X = float(rng.randint(3000, 9000)) * np.array([[1], [-1], [2]])
     yield call(f, W=np.array([[-1.0, 0.0, 1.0]]), b=np.zeros(3), X=X, y=np.array([0, 1, 2]), penalty=0.0)
 
 
-@gradient.part("dW and db are NumPy arrays with the shapes of W and b, which later cells need", 0)
+@gradient.part("later cells need NumPy arrays with exactly the shapes (d, K) and (K,)", 0)
 def gradient_as_arrays(f: Answer, rng: Random) -> Cases:
     yield call(lambda *inputs: list(map(layout, f(*inputs))), **problems(rng)[0], penalty=0.0)
 
@@ -297,7 +302,7 @@ def integer_descent(f: Answer, rng: Random) -> Cases:
         yield call(descend(f), X=np.array([[3]]), y=np.array([2]), **settings)
 
 
-@gradient_descent.part("W and b are NumPy arrays with the stated shapes, which later cells need", 0)
+@gradient_descent.part("later cells need NumPy arrays with exactly the shapes (d, K) and (K,)", 0)
 def descent_as_arrays(f: Answer, rng: Random) -> Cases:
     settings = {"n_classes": 3, "penalty": 0.0, "learning_rate": 0.2, "num_iterations": 1}
     yield call(lambda *inputs: list(map(layout, f(*inputs))), **samples(rng, 5, 2, 3), **settings)
@@ -337,7 +342,7 @@ def most_probable(f: Answer, rng: Random) -> Cases:
     yield call(f, W=1.0 * W, b=1.1 * rng.permutation(4), X=1.0 * X)
 
 
-@predict.part("a single row gives the shape (1,)", 0)
+@predict.part("later cells need a flat array of shape (n,), also for one row", 0)
 def single_prediction(f: Answer, rng: Random) -> Cases:
     yield call(lambda *inputs: {"dimensions": np.ndim(f(*inputs))}, **parameters(rng, 2, 3), X=np.ones((1, 2)))
 

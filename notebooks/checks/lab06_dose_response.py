@@ -137,7 +137,7 @@ def size_of_deviance(value: float) -> dict[str, Any]:
     return {"deviance": "below 1,000" if value < 1000 else value}
 
 
-@deviance.part("a tiny probability", 0, rtol=1e-3, measure=size_of_deviance)
+@deviance.part("it should stay accurate for a tiny probability", 0, rtol=1e-3, measure=size_of_deviance)
 def tiny_probability(f: Answer, rng: Random) -> Cases:
     yield call(f, responders=np.array([rng.randint(3, 7), 5]), mice=np.array([10, 10]), p=np.array([1e-100, 0.5]))
 
@@ -186,7 +186,7 @@ def integer_design(f: Answer, rng: Random) -> Cases:
     yield call(item(f, 0), X=np.array([[1, 0], [1, 1], [1, 3]]), **counts(rng, 3))
 
 
-@fit_binomial.part("beta has the flat shape (d,), which later cells need", 0)
+@fit_binomial.part("later cells need beta in the flat shape (d,), not as a column", 0)
 def flat_coefficients(f: Answer, rng: Random) -> Cases:
     yield call(lambda *inputs: f"shape {np.shape(item(f, 0)(*inputs))}", **experiments(rng)[0])
 

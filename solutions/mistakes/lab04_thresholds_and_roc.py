@@ -284,11 +284,6 @@ def curve_of_rounded_scores(y: Array, scores: Array) -> Any:
     return solution.roc_curve(y, scores.round(6))
 
 
-@mistake("ranking_probability", ROUNDED)
-def pairs_of_rounded_scores(y: Array, scores: Array) -> Any:
-    return solution.ranking_probability(y, scores.round(6))
-
-
 @mistake(
     "trapezoid_area",
     "You use each step's left height only. That rectangle leaves out the triangle under a diagonal step, and "
@@ -376,6 +371,19 @@ def ties_lose(y: Array, scores: Array) -> Any:
 )
 def ties_win(y: Array, scores: Array) -> Any:
     return np.mean(gaps(y, scores) >= 0)
+
+
+@mistake(
+    "ranking_probability",
+    "You divide by n², the number of all pairs. Only pairs of one malignant and one benign biopsy count.",
+)
+def divided_by_all_pairs(y: Array, scores: Array) -> Any:
+    return solution.ranking_probability(y, scores) * gaps(y, scores).size / len(y) ** 2
+
+
+@mistake("ranking_probability", ROUNDED)
+def pairs_of_rounded_scores(y: Array, scores: Array) -> Any:
+    return solution.ranking_probability(y, scores.round(6))
 
 
 @mistake("pr_curve", "The two arrays have changed places. Precision comes first, although it is plotted upwards.")
@@ -511,6 +519,11 @@ def rates_priced(y: Array, scores: Array, threshold: float, cost_miss: float, co
 @mistake("mean_cost", "Only the false alarms' cost is divided by n. Put brackets round the total before you divide.")
 def one_term_divided(y: Array, scores: Array, threshold: float, cost_miss: float, cost_alarm: float) -> Any:
     return solution.mean_cost(y, scores, threshold, len(y) * cost_miss, cost_alarm)
+
+
+@mistake("mean_cost", "You divide by the number of errors. Divide by all the biopsies: the right answers cost 0.")
+def cost_of_an_error(y: Array, scores: Array, threshold: float, cost_miss: float, cost_alarm: float) -> Any:
+    return solution.mean_cost(y, scores, threshold, cost_miss, cost_alarm) / np.mean((scores >= threshold) != y)
 
 
 @mistake("mean_cost", NOT_FLAGGED)

@@ -100,6 +100,7 @@ WHOLE_TOTAL = (
     "Your whole array sums to 1, so the flowers compete with one another for probability. Each row is one "
     "flower, and needs a total of its own."
 )
+NO_EXPONENTIAL = "You divide the scores themselves by their total. First make them positive, with `np.exp`."
 NO_KEEPDIMS = (
     "Your row totals have shape (n,), which NumPy lines up with the columns, so entries are divided by another "
     "row's total. Keep one number for each row as a column, of shape (n, 1): see `keepdims`."
@@ -146,6 +147,25 @@ def flat_maxima(scores: Array) -> Array:
 
 @mistake(
     "softmax",
+    "Your row maxima and your row totals both have shape (n,), which NumPy lines up with the columns. Keep each as "
+    "a column, of shape (n, 1): see `keepdims`.",
+)
+def flat_maxima_and_totals(scores: Array) -> Array:
+    return flat_totals.answer(scores - scores.max(axis=1))
+
+
+@mistake("softmax", NO_EXPONENTIAL)
+def shares_of_scores(scores: Array) -> Array:
+    return scores / scores.sum(axis=1, keepdims=True)
+
+
+@mistake("softmax", NO_EXPONENTIAL)
+def shares_of_shifted_scores(scores: Array) -> Array:
+    return shares_of_scores.answer(scores - scores.max(axis=1, keepdims=True))
+
+
+@mistake(
+    "softmax",
     "That is the sigmoid of each score by itself, and the rows do not sum to 1. The classes exclude one another, "
     "so they have to share one denominator.",
 )
@@ -155,7 +175,7 @@ def separate_sigmoids(scores: Array) -> Array:
 
 @mistake(
     "softmax",
-    "The formula is right, but exp(1000) overflows, and inf / inf is nan. Only differences within a row matter, "
+    "In your formula, exp(1000) overflows, and inf / inf is nan. Only differences within a row matter, "
     "so move each row to where no exponential can overflow.",
 )
 def unshifted(scores: Array) -> Array:
@@ -280,7 +300,7 @@ def loss_without_bias(W: Array, b: Array, X: Array, y: Array, penalty: float) ->
     return solution.cross_entropy(W, 0 * b, X, y, penalty)
 
 
-@mistake("cross_entropy", "The cross-entropy is right, but `penalty` has no effect. Add the second term of L.")
+@mistake("cross_entropy", "`penalty` has no effect. Add the second term of L.")
 def loss_without_penalty(W: Array, b: Array, X: Array, y: Array, penalty: float) -> Any:
     return solution.cross_entropy(W, b, X, y, 0)
 
@@ -312,7 +332,7 @@ def biases_in_penalty(W: Array, b: Array, X: Array, y: Array, penalty: float) ->
 
 @mistake(
     "cross_entropy",
-    "Right for ordinary scores, but not finite for large ones: an exponential overflows, or a probability is "
+    "Your loss is not finite for large scores: an exponential overflows, or a probability is "
     "rounded to 0 before its logarithm is taken. Work from the scores, and shift each row as in `softmax`.",
 )
 def log_of_zero(W: Array, b: Array, X: Array, y: Array, penalty: float) -> Any:
@@ -385,7 +405,7 @@ def one_bias_slope(W: Array, b: Array, X: Array, y: Array, penalty: float) -> An
     return solution.gradient(W, b, X, y, penalty)[0], 0.0
 
 
-@mistake("gradient", "`dW` is averaged but `db` is summed, so the biases would learn n times faster than the weights.")
+@mistake("gradient", "`db` is summed over the flowers. It is a mean, or the biases would learn n times too fast.")
 def summed_bias_gradient(W: Array, b: Array, X: Array, y: Array, penalty: float) -> Any:
     dW, db = solution.gradient(W, b, X, y, penalty)
     return dW, len(y) * db
@@ -429,6 +449,11 @@ def integer_slopes(W: Array, b: Array, X: Array, y: Array, penalty: float) -> An
 )
 def overflowing_gradient(W: Array, b: Array, X: Array, y: Array, penalty: float) -> Any:
     return from_slopes(unshifted.answer(X @ W + b) - solution.one_hot(y, len(b)), W, X, penalty)
+
+
+@mistake("gradient", "You take the number of classes from `y`, which may lack a class. It is the length of `b`.")
+def classes_from_labels(W: Array, b: Array, X: Array, y: Array, penalty: float) -> Any:
+    return from_slopes(solution.softmax(X @ W + b) - np.eye(y.max() + 1)[y], W, X, penalty)
 
 
 @mistake("gradient_descent", "You add the gradient, which climbs the loss. Descent steps against it.")

@@ -222,8 +222,7 @@ def models_the_others(X: Array, responders: Array, mice: Array) -> Any:
 
 @mistake(
     "fit_binomial",
-    "`beta` is right, but you return the information itself. More information means less variance: the "
-    "covariance is its inverse.",
+    "You return the information itself. More information means less variance: the covariance is its inverse.",
 )
 def information_returned(X: Array, responders: Array, mice: Array) -> Any:
     beta, covariance = solution.fit_binomial(X, responders, mice)
@@ -232,7 +231,7 @@ def information_returned(X: Array, responders: Array, mice: Array) -> Any:
 
 @mistake(
     "fit_binomial",
-    "`beta` is right, but your covariance leaves out the group sizes, as if each group were one mouse. The "
+    "Your covariance leaves out the group sizes, as if each group were one mouse. The "
     "variance of a count grows with the number of mice, and so does its information.",
 )
 def sizes_left_out(X: Array, responders: Array, mice: Array) -> Any:
@@ -242,12 +241,16 @@ def sizes_left_out(X: Array, responders: Array, mice: Array) -> Any:
 
 @mistake(
     "fit_binomial",
-    "`beta` is right, but you return standard errors. Return the whole matrix: the delta method needs the "
-    "entries off its diagonal.",
+    "You return standard errors. Return the whole matrix: the delta method needs the entries off its diagonal.",
 )
 def errors_returned(X: Array, responders: Array, mice: Array) -> Any:
     beta, covariance = solution.fit_binomial(X, responders, mice)
     return beta, np.sqrt(np.diag(covariance))
+
+
+@mistake("fit_binomial", "You return `beta` alone. Return a pair: `beta`, and then its covariance matrix.", carry=False)
+def coefficients_alone(X: Array, responders: Array, mice: Array) -> Any:
+    return solution.fit_binomial(X, responders, mice)[0]
 
 
 @mistake("delta_method", "That is the variance, in squared units. A standard error has the units of the estimate.")
@@ -304,7 +307,7 @@ def with_gradient(beta: Array, covariance: Array, level: float, factors: Any) ->
 
 @mistake(
     "effective_dose",
-    "The dose is right, but one of your two derivatives has the wrong sign, so the errors of intercept and slope "
+    "One of your two derivatives has the wrong sign, so the errors of intercept and slope "
     "add up where they should cancel. Does a steeper line raise or lower the dose?",
 )
 def one_sign_flipped(beta: Array, covariance: Array, level: float) -> Any:
@@ -313,7 +316,7 @@ def one_sign_flipped(beta: Array, covariance: Array, level: float) -> Any:
 
 @mistake(
     "effective_dose",
-    "The dose is right, but its derivative with respect to the slope is not. Differentiating 1 / slope puts the "
+    "Your derivative with respect to the slope is not right. Differentiating 1 / slope puts the "
     "slope's square in the denominator.",
 )
 def slope_not_squared(beta: Array, covariance: Array, level: float) -> Any:
@@ -322,7 +325,7 @@ def slope_not_squared(beta: Array, covariance: Array, level: float) -> Any:
 
 @mistake(
     "effective_dose",
-    "The dose is right, but your error is that of the log-odds at this dose. To turn log-odds into mg/kg, both "
+    "Your error is that of the log-odds at this dose. To turn log-odds into mg/kg, both "
     "derivatives need the slope in their denominator.",
 )
 def error_of_log_odds(beta: Array, covariance: Array, level: float) -> Any:
@@ -336,8 +339,7 @@ def level_ignored(beta: Array, covariance: Array, level: float) -> Any:
 
 @mistake(
     "effective_dose",
-    "The doses are right, but every level gets the ED50's standard error. The derivative with respect to the "
-    "slope depends on the level too.",
+    "Every level gets the ED50's standard error. The derivative with respect to the slope depends on the level too.",
 )
 def error_of_ed50(beta: Array, covariance: Array, level: float) -> Any:
     return solution.effective_dose(beta, covariance, level)[0], solution.effective_dose(beta, covariance, 0.5)[1]
@@ -364,7 +366,7 @@ def signed_tail(estimate: float, error: float) -> Any:
     return estimate / error, 2 * stats.norm.sf(estimate / error)
 
 
-@mistake("wald_test", "The p-value is right, but z has lost its sign, which tells reinforcing from hindering.")
+@mistake("wald_test", "Your z has lost its sign, which tells reinforcing from hindering.")
 def unsigned_z(estimate: float, error: float) -> Any:
     return solution.wald_test(abs(estimate), error)
 
@@ -426,7 +428,7 @@ def halved_index(ed50s: Array, errors: Array) -> Any:
 
 @mistake(
     "combination_index",
-    "The index is right, but you put standard errors on the diagonal of the covariance matrix. Variances go there.",
+    "You put standard errors on the diagonal of the covariance matrix. Variances go there.",
 )
 def errors_as_variances(ed50s: Array, errors: Array) -> Any:
     return solution.combination_index(ed50s, np.sqrt(errors))
@@ -434,7 +436,7 @@ def errors_as_variances(ed50s: Array, errors: Array) -> Any:
 
 @mistake(
     "combination_index",
-    "The index is right, but only the mixture's uncertainty is in your error. A and B are estimates too, so the "
+    "Only the mixture's uncertainty is in your error. A and B are estimates too, so the "
     "line of additivity is itself uncertain.",
 )
 def line_taken_as_exact(ed50s: Array, errors: Array) -> Any:
@@ -443,12 +445,23 @@ def line_taken_as_exact(ed50s: Array, errors: Array) -> Any:
 
 @mistake(
     "combination_index",
-    "The index is right, but you add the variances of M / A and M / B as if they were independent. They share M, "
+    "You add the variances of M / A and M / B as if they were independent. They share M, "
     "and err together: differentiate the whole sum with respect to M.",
 )
 def independent_fractions(ed50s: Array, errors: Array) -> Any:
     fractions, relative = ed50s[2] / ed50s[:2], errors / ed50s
     return fractions.sum(), np.sqrt(fractions**2 @ (relative[:2] ** 2 + relative[2] ** 2))
+
+
+@mistake(
+    "combination_index",
+    "For integer ED50s, your derivatives are cut down to whole numbers. `np.zeros_like(ed50s)` keeps the integer "
+    "type, and `np.zeros(3)` does not.",
+)
+def integer_derivatives(ed50s: Array, errors: Array) -> Any:
+    A, B, M = ed50s
+    slopes = np.array([-M / A**2, -M / B**2, 1 / A + 1 / B]).astype(ed50s.dtype)
+    return M / A + M / B, np.linalg.norm(slopes * errors)
 
 
 @mistake("pearson_residuals", "The signs are reversed. A residual is observed minus expected.")
@@ -504,7 +517,7 @@ def intercept_twice(drop: float, extra: int, residuals: Array, d: int) -> Any:
 
 @mistake(
     "dispersion_test",
-    "The dispersion is right, but your p-value is from the chi-squared distribution, which treats it as known. "
+    "Your p-value is from the chi-squared distribution, which treats it as known. "
     "It is an estimate from a few groups, and the F distribution allows for that.",
 )
 def dispersion_taken_as_known(drop: float, extra: int, residuals: Array, d: int) -> Any:
@@ -531,7 +544,7 @@ def freedoms_exchanged(drop: float, extra: int, residuals: Array, d: int) -> Any
     return phi, stats.f.sf(drop / extra / phi, len(residuals) - d, extra)
 
 
-@mistake("dispersion_test", "Right for one extra coefficient only. F uses the drop for each extra coefficient.")
+@mistake("dispersion_test", "You do not divide G by `extra`. F uses the drop for each extra coefficient.")
 def whole_drop(drop: float, extra: int, residuals: Array, d: int) -> Any:
     return solution.dispersion_test(drop * extra, extra, residuals, d)
 
@@ -543,7 +556,7 @@ def still_a_logarithm(beta: Array, covariance: Array) -> Any:
 
 @mistake(
     "ed50_from_log_dose",
-    "The ED50 is right, but you exponentiate its standard error. That gives a factor to multiply and divide by, "
+    "You exponentiate the standard error. That gives a factor to multiply and divide by, "
     "which is 1 when there is no error at all. A small error is stretched by the function's derivative.",
 )
 def error_exponentiated(beta: Array, covariance: Array) -> Any:
@@ -552,7 +565,7 @@ def error_exponentiated(beta: Array, covariance: Array) -> Any:
 
 @mistake(
     "ed50_from_log_dose",
-    "The ED50 is right, but its standard error is still that of the logarithm: a relative error, with no unit. "
+    "Your standard error is still that of the logarithm: a relative error, with no unit. "
     "How many mg/kg is a small change in the logarithm worth at this dose?",
 )
 def error_of_the_logarithm(beta: Array, covariance: Array) -> Any:
