@@ -1,5 +1,6 @@
-"""CSV files as spreadsheets save them."""
+"""CSV files as spreadsheets and LMSs save them."""
 
+import codecs
 import csv
 import io
 import re
@@ -10,6 +11,8 @@ from pathlib import Path
 
 from labkit.errors import LabkitError
 
+SEPARATORS, TOP = ",;\t|", 50  # the header is looked for in the TOP lines
+
 
 @dataclass
 class Sheet:
@@ -18,36 +21,42 @@ class Sheet:
     separator: str = ","
     preamble: str = ""  # whatever stands above the header
 
-    def text(self) -> str:
+    @property
+    def first_row(self) -> int:
+        """The number that a spreadsheet gives the first row under the header."""
+        return len(self.preamble.splitlines()) + 2
+
+    def text(self, quote_all: bool = False) -> str:
         """With a byte-order mark, without which Excel garbles names."""
-        return "\ufeff" + self.preamble + table([self.header, *self.rows], self.separator)
+        text = io.StringIO()
+        writer = csv.writer(text, delimiter=self.separator, quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL)
+        writer.writerows([self.header, *self.rows])
+        return "\ufeff" + self.preamble + text.getvalue()
 
 
-def table(rows: Iterable[Iterable[str]], separator: str = ",") -> str:
-    text = io.StringIO()
-    csv.writer(text, delimiter=separator).writerows(rows)
-    return text.getvalue()
-
-
-def read_sheet(path: Path, is_header: Callable[[list[str]], bool], expected: str) -> Sheet:
-    """The header is the first line that looks like one under any usual separator."""
-    try:
-        lines = io.StringIO(path.read_bytes().decode("utf-8-sig"), newline="").readlines()
+def read_sheet(path: Path, fit: Callable[[list[str]], int], expected: str) -> Sheet:
+    """The header is the line near the top that fits best, under any usual separator. A fit of 0 is no header."""
+    content = path.read_bytes()
+    try:  # Blackboard's tab-separated export is UTF-16
+        text = content.decode("utf-16" if content.startswith(codecs.BOM_UTF16_LE) else "utf-8-sig")
     except UnicodeDecodeError as error:
-        raise LabkitError(f'{path} is not in UTF-8. Save it again as "CSV UTF-8".') from error
-    for start, line in enumerate(lines[:50]):
-        for separator in ",;\t|":
-            reader = csv.reader(lines[start:], delimiter=separator, strict=True)
-            try:
-                if is_header(next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])):
-                    header, *rows = reader
-                    rows = [row + [""] * (len(header) - len(row)) for row in rows]
-                    return Sheet(header, rows, separator, "".join(lines[:start]))
-            except csv.Error as error:
-                raise LabkitError(
-                    f"{path}, line {start + reader.line_num}: {error}. Look for a stray quote."
-                ) from error
-    raise LabkitError(f"{path} has no header with {expected}, each in a column of its own.")
+        raise LabkitError(f'{path} is not CSV in UTF-8. Save it again as "CSV UTF-8".') from error
+    lines = io.StringIO(text, newline="").readlines()
+
+    def fit_at(place: tuple[int, str]) -> int:
+        line = lines[place[0]][: csv.field_size_limit()]
+        return fit(next(csv.reader([line], delimiter=place[1], skipinitialspace=True), []))
+
+    places = [(start, separator) for start in range(min(len(lines), TOP)) for separator in SEPARATORS]
+    if not places or not fit_at(best := max(places, key=fit_at)):
+        raise LabkitError(f"{path} has no header with {expected}.")
+    start, separator = best
+    reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True, strict=True)
+    try:
+        header, *rows = reader
+    except csv.Error as error:
+        raise LabkitError(f"{path}, line {start + reader.line_num}: {error}. Look for a stray quote.") from error
+    return Sheet(header, [row + [""] * (len(header) - len(row)) for row in rows], separator, "".join(lines[:start]))
 
 
 def as_text(text: str) -> str:
@@ -55,7 +64,18 @@ def as_text(text: str) -> str:
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
+def from_text(cell: str) -> str:
+    """Undoes `as_text`, which a spreadsheet may or may not have done."""
+    cell = cell.replace("\r\n", "\n").strip()
+    return cell[1:].strip() if as_text(cell[1:]) == cell else cell
+
+
 def number(text: str) -> float | None:
     """A number from 0 up, with a decimal point or comma."""
     text = unicodedata.normalize("NFKC", text).strip().replace(",", ".")
     return float(text) if re.fullmatch(r"\+?(\d+\.?\d*|\.\d+)([eE][-+]?\d\d?)?", text) else None
+
+
+def some(names: Iterable[str], most: int = 5) -> str:
+    names = list(names)
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

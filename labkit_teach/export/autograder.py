@@ -11,8 +11,7 @@ from labkit.errors import LabkitError
 from labkit_teach.course import Course
 from labkit_teach.grading.assess import Assessor, Work
 from labkit_teach.grading.settings import MB, Settings
-from labkit_teach.intake.students import Student
-from labkit_teach.intake.submissions import choose, find_files
+from labkit_teach.intake.submissions import one_students
 
 # Gradescope's default is half a processor for ten minutes, and 768 MB, of which the grader's own processes take half.
 SETTINGS = Settings("user", seconds=40, patience=500, memory=384 * MB)
@@ -23,13 +22,13 @@ AS_TEXT = {"output_format": "text", "test_output_format": "text", "stdout_visibi
 def results(root: Path) -> dict[str, Any]:
     [lab] = Course(root / "source/course").labs()
     try:
-        submission = choose(Student("", ""), find_files([root / "submission"], [lab], None)[0], lab.name)
+        submission = one_students(root / "submission", lab)
     except LabkitError as error:
         return {"score": 0, "output": f"{error} Please hand in your .ipynb file."}
-    if submission.file.problem:
+    if submission.content is None:
         return {"score": 0, "output": f"{submission.notes[0]}. Please hand in your .ipynb file."}
     assessor = Assessor(lab, load_key(lab.secret_key), SETTINGS)
-    [(_, assessment)] = assessor.assess_all([(None, Work(submission.file.upload.read()))])
+    [(_, assessment)] = assessor.assess_all([(None, Work(submission.content, submission.helpers))])
     checks = assessor.checks
     tests = [
         {

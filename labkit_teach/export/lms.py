@@ -1,54 +1,65 @@
-"""Import files for Canvas and Moodle. A total that is still pending is left empty."""
+"""The file that takes the totals into an LMS: its own export, filled in."""
 
 import html
-import re
-from pathlib import Path
+from typing import NamedTuple
 
-from labkit.errors import LabkitError
-from labkit_teach.records.gradebook import Gradebook
-from labkit_teach.sheets import as_text, number, read_sheet, table
-
-
-def canvas(book: Gradebook) -> str | None:
-    rows = [
-        [as_text(student.name), student.id, "", "", "", "" if row.total is None else f"{row.total:g}"]
-        for row in book.rows
-        if (student := row.submission.student).system == "canvas"
-    ]
-    header = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", book.lab]
-    return table([header, ["Points Possible", "", "", "", "", f"{book.max:g}"], *rows]) if rows else None
+from labkit_teach.intake.formats import FORMATS
+from labkit_teach.intake.roster import Person, Roster, Target
+from labkit_teach.records.gradebook import Gradebook, Row
+from labkit_teach.sheets import Sheet, as_text, some
 
 
-class Worksheet:
-    """Moodle's grading worksheet. Its headers are in the site's language, so columns are known by their place."""
+class ImportFile(NamedTuple):
+    name: str
+    text: str
+    about: str
 
-    def __init__(self, path: Path) -> None:
-        self.sheet = read_sheet(path, lambda row: len(list(filter(None, row))) >= 6, "the worksheet's titles")
-        self.rows = {found[0]: row for row in self.sheet.rows if (found := re.search(r"\d+\s*$", row[0]))}
-        # Grade stands just before Maximum grade, the last column with one positive number for everyone.
-        columns = [set(column) for column in zip(*self.rows.values())]
-        same = [i for i, cells in enumerate(columns) if i > 1 and len(cells) == 1 and number(min(cells))]
-        if not same:
-            raise LabkitError(
-                f"{path} has no participants with a maximum grade. Use the file that Moodle's "
-                '"Download grading worksheet" gives, for an assignment graded in points.'
-            )
-        self.grade, self.most = same[-1] - 1, min(columns[same[-1]])
-        # Feedback comments, if they are switched on, follow the two "Last modified (...)" columns.
-        dated = [i for i, title in enumerate(self.sheet.header) if re.search("[(（]", title)]
-        self.comment = dated[-1] + 1 if dated and "".join(self.sheet.header[dated[-1] + 1 :]).strip() else None
 
-    def fill(self, book: Gradebook) -> tuple[str, list[str]]:
-        """The worksheet with totals scaled to its maximum, and the graded students that it does not list."""
-        rows, absent = {key.strip(): row for key, row in self.rows.items()}, []
-        for row in book.rows:
-            student = row.submission.student
-            if student.system != "moodle" or student.id not in rows:
-                absent.append(student.name)
-            elif row.total is not None:
-                grade = f"{row.total / book.max * (number(self.most) or 0):.2f}"
-                rows[student.id][self.grade] = grade.replace(".", ",") if "," in self.most else grade
-                if self.comment and "" in row.marks.comments:
-                    rows[student.id][self.comment] = f"<p>{html.escape(row.marks.comments[''])}</p>"
-        lines = [[cell if cell == "-" else as_text(cell) for cell in row] for row in self.rows.values()]
-        return table([self.sheet.header, *lines]), absent
+def import_file(book: Gradebook) -> ImportFile | None:
+    roster = book.roster
+    if roster and roster.target:
+        rows = {person.key: row for row in book.rows for person in row.people}
+        filled = fill(roster.target, [(person, rows[person.key]) for person in roster.people], book, roster.system)
+        strangers = [row.name for row in book.rows if not row.people]
+        return filled._replace(about=filled.about + (f"; not on the roster: {some(strangers)}" if strangers else ""))
+    return bare_canvas(book, roster)
+
+
+def bare_canvas(book: Gradebook, roster: Roster | None) -> ImportFile | None:
+    """Canvas's names hold its ids, so it can do without an export. It asks which assignment the column is."""
+    pairs = []
+    for row in book.rows:
+        ids = {student.id: student.name for student in row.students if student.system == "canvas"}
+        if roster and roster.system == "canvas":
+            ids |= {person.id: person.name for person in row.people}
+        pairs += [(Person(name=name, cells=[name, user, "", "", "", ""]), row) for user, name in ids.items()]
+    header = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", book.lab.name]
+    top = [["Points Possible", "", "", "", "", f"{book.lab.max:g}"]]
+    filled = fill(Target(header=header, top=top, column=5, most=book.lab.max), pairs, book, "canvas")
+    advice = "; give Canvas's gradebook export as --roster to fill in the assignment's own column"
+    return filled._replace(about=filled.about + advice) if pairs else None
+
+
+def fill(target: Target, pairs: list[tuple[Person, Row]], book: Gradebook, system: str) -> ImportFile:
+    """Canvas takes an empty cell for an order to erase the grade, so a row without a total is left out.
+
+    Moodle passes over an empty grade, and keeps its rows.
+    """
+    lines, unknown = [], 0
+    for person, row in pairs:
+        cells = [cell if cell == "-" else as_text(cell) for cell in person.cells]
+        if (total := row.total) is None:
+            unknown += 1
+            cells[target.column] = ""
+        else:
+            scaled = total * target.most / (book.lab.max or 1)
+            text = f"{scaled:.2f}" if system == "moodle" else f"{round(scaled, 2):g}"
+            cells[target.column] = text.replace(".", target.decimal)
+            if target.comment and row.comment():
+                cells[target.comment] = f"<p>{html.escape(row.comment()).replace('\n', '<br>')}</p>"
+        if total is not None or system == "moodle":
+            lines.append(cells)
+    text = Sheet(target.header, target.top + lines).text(quote_all=system == "blackboard")
+    column = f"{target.header[target.column]!r} out of {target.most:g}"
+    about = f"for {FORMATS[system].title}: {column}; {unknown} without a total are left out"
+    return ImportFile(f"{system}.csv", text, about)

@@ -1,9 +1,11 @@
 """A notebook as the student saved it, with its pasted pictures and stored outputs."""
 
+import base64
+import binascii
 import hashlib
 import json
 import re
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Self
 from urllib.parse import quote
 
 from labkit.notebook import Cell, joined
@@ -26,6 +28,17 @@ class Picture(NamedTuple):
     @property
     def name(self) -> str:
         return hashlib.sha256(self.content.encode()).hexdigest()[:20]
+
+    @classmethod
+    def from_bytes(cls, content: bytes) -> Self:
+        """Browsers tell PNG from JPEG by the content."""
+        return cls("image/png", base64.b64encode(content).decode())
+
+    def decoded(self) -> bytes:
+        try:
+            return base64.b64decode(self.content.encode())
+        except binascii.Error:
+            return b""  # shown as a broken picture, as in Jupyter
 
 
 class SavedOutput(NamedTuple):

@@ -1,158 +1,219 @@
-"""From files to one submission for each student."""
+"""From the files of one command to students and their attempts."""
 
-import hashlib
+import contextlib
+import posixpath
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
-from labkit.checking.keys import load_key
 from labkit.errors import LabkitError, Unreadable
-from labkit.notebook import Cell, code, hash_at_handout, lab_named, read_cells, text_hash
 from labkit_teach.course import LabFiles
-from labkit_teach.intake.students import BLACKBOARD, Claim, Student, lms_claims, plain_students
-from labkit_teach.intake.uploads import Upload, collect
+from labkit_teach.intake.attempts import GRADED, OTHER_LAB, Attempt, Student, choose, newest_first, version_of
+from labkit_teach.intake.files import File, Recogniser, imports_in
+from labkit_teach.intake.formats import Claim, student
+from labkit_teach.intake.names import Vocabulary
+from labkit_teach.intake.students import Owners, Register, Sighting, is_notebook, lms_claims
+from labkit_teach.intake.uploads import MB, Upload, collect
 
-HANDED_IN = re.compile(r"\.ipynb|\.(pdf|html?|zip)$", re.I)
-
-
-@dataclass
-class File:
-    """A first look at an upload. Its content is not kept, so that a large class fits in memory."""
-
-    upload: Upload
-    version: str = ""
-    lab: str | None = None
-    untouched: bool = False
-    problem: Unreadable | None = None
-
-
-Found = list[tuple[Claim, File]]
+MAX_HELPERS, MAX_HELPER = 50, MB
+NOT_HELPERS = ("labkit", "checks")  # the handout's own code, of which the grader has its own copy
 
 
 @dataclass
-class Submission:
-    student: Student
+class Entry:
+    """A file that may be a student's submission."""
+
+    claim: Claim
     file: File
-    late: bool
-    status: str
-    notes: list[str] = field(default_factory=list)
-    flags: list[str] = field(default_factory=list)  # for the instructor alone: reasons to look
+    helpers: dict[str, Upload] = field(default_factory=dict)
 
 
-class Recogniser:
-    """Tells a notebook's lab by the exercises that it defines, and by the lab that it opens."""
-
-    def __init__(self, labs: Sequence[LabFiles]) -> None:
-        self.exercises = {
-            lab.name: set(load_key(lab.secret_key)["records"] if lab.secret_key.is_file() else ()) for lab in labs
-        }
-        self.handouts = {hash_at_handout(lab.handout.read_bytes()) for lab in labs if lab.handout.is_file()}
-
-    def lab(self, cells: list[Cell]) -> str | None:
-        defined = {a or b for a, b in re.findall(r"(?m)^(?:(?:def|class) +(\w+)|(\w+) *=)", code(cells))}
-        named = lab_named(cells)
-        fit = {
-            lab: len(names & defined) / (len(names) or 1) + (lab == named) / 2 for lab, names in self.exercises.items()
-        }
-        return max(fit, key=fit.__getitem__) if max(fit.values()) >= 0.25 else None
-
-    def look_at(self, upload: Upload) -> File:
-        file = File(upload)
-        try:
-            content = upload.read()
-            file.version = "v" + hashlib.sha256(content).hexdigest()[:16]
-            if upload.name.lower().endswith(".zip"):
-                raise Unreadable("unreadable", "a zip that is damaged, empty or past the limits")
-            cells = read_cells(content)
-        except Unreadable as problem:
-            file.problem = Unreadable(problem.status, str(problem).removeprefix("the file is "))  # less its traceback
-        else:
-            file.lab, filled = self.lab(cells), [cell for cell in cells if cell.source.strip()]
-            current = text_hash(cell.source for cell in filled) in self.handouts
-            file.untouched = current or (bool(filled) and all(cell.handed_out for cell in filled))
-        return file
+class Found(NamedTuple):
+    entries: list[Entry]
+    passed_over: list[str]
 
 
-def worth_reading(upload: Upload) -> bool:
-    try:
-        return bool(HANDED_IN.search(upload.parts[-1]) or re.search(rb'"(cells|nbformat)" *:', upload.head(4096)))
-    except Unreadable:
-        return True
+def whose(files: Sequence[File], labs: Sequence[LabFiles], canvas_ids: Collection[str] = ()) -> Found:
+    vocabulary = Vocabulary(lab.name for lab in labs)
+    claims = lms_claims([file.upload for file in files], vocabulary, canvas_ids)
+    owners = Owners([file.upload for file, claim in zip(files, claims) if not claim], vocabulary)
+    scripts = Scripts(list(zip(claims, files)))
+    # Brightspace puts an index beside its students' folders.
+    indexed = {file.upload.above for file, claim in zip(files, claims) if claim and claim.time}
+    entries, passed_over = [], []
+    for claim, file in zip(claims, files):
+        upload = file.upload
+        if not claim and upload.parts[-1] == "index.html" and upload.above in indexed:
+            continue
+        if claim or file.wanted:
+            entries.append(Entry(claim or owners.claim(upload), file, scripts.beside(claim, file)))
+        elif not upload.name.endswith(".py") and not owners.repository(upload):
+            passed_over.append(upload.name)
+    return Found(entries, passed_over)
 
 
-def find_files(inputs: Sequence[Path], labs: Sequence[LabFiles], skip: Path | None) -> tuple[Found, list[str]]:
-    """Each file that may be a submission, with what its name says; and the names of the other files."""
-    recogniser, files = Recogniser(labs), []
-    for upload in collect(inputs, skip):
-        other = File(upload, problem=Unreadable("not a notebook"))
-        files.append((True, recogniser.look_at(upload)) if worth_reading(upload) else (False, other))
-    claims = lms_claims([file.upload.parts for _, file in files])
-    plain = [file for claim, (wanted, file) in zip(claims, files) if wanted and not claim]
-    students = plain_students([(*file.upload.above, *file.upload.parts) for file in plain], recogniser.exercises)
-    found = [(claim, file) for claim, (_, file) in zip(claims, files) if claim]
-    found += [(Claim(student), file) for student, file in zip(students, plain)]
-    if not found:
-        raise LabkitError(f"There is no notebook in {', '.join(map(str, inputs))}.")
-    return found, [file.upload.name for claim, (wanted, file) in zip(claims, files) if not wanted and not claim]
+class Scripts:
+    """The .py files that were handed in. A notebook gets those beside it that it imports."""
+
+    def __init__(self, files: list[tuple[Claim | None, File]]) -> None:
+        self.modules: dict[tuple[object, ...], dict[str, Upload]] = defaultdict(dict)
+        for claim, file in sorted(files, key=lambda pair: pair[0].order if pair[0] else ""):
+            if file.upload.name.endswith(".py"):
+                owner, path = self.place(claim, file.upload)
+                if claim and claim.order:  # Canvas numbers a file that is handed in again
+                    path[-1] = re.sub(r"-\d+\.py$", ".py", path[-1])
+                for depth in range(max(0, len(path) - 4), len(path)):
+                    module = path[depth].removesuffix(".py")
+                    self.modules[owner, *path[:depth], module]["/".join(path[depth:])] = file.upload
+
+    @staticmethod
+    def place(claim: Claim | None, upload: Upload) -> tuple[object, list[str]]:
+        if claim:
+            return (claim.student.key, claim.time, upload.above), claim.file_name.split("/")
+        return None, list(upload.path)
+
+    def beside(self, claim: Claim | None, file: File) -> dict[str, Upload]:
+        owner, path = self.place(claim, file.upload)
+        found: dict[str, Upload] = {}
+        wanted = list(file.imports) if self.modules else []
+        for module in wanted:  # which grows, since a helper may import another
+            for name, upload in self.modules.get((owner, *path[:-1], module), {}).items():
+                if name not in found and module not in NOT_HELPERS and len(found) < MAX_HELPERS:
+                    with contextlib.suppress(Unreadable):
+                        wanted += sorted(imports_in(upload.read(MAX_HELPER).decode(errors="replace")))
+                        found[name] = upload
+        return found
 
 
-def main_lab(found: Found) -> str:
-    """The lab that most students worked on."""
-    worked = [(claim, file) for claim, file in found if file.lab and not file.untouched]
-    votes = Counter(lab for _, lab in {(claim.student, file.lab) for claim, file in worked or found} if lab)
+def main_lab(entries: list[Entry], expected: str | None = None) -> str:
+    """The lab that most students worked on. Where they do not decide, the expected one."""
+    worked = [entry for entry in entries if entry.file.lab and entry.file.status == GRADED] or entries
+    votes = Counter(lab for _, lab in {(sighted_as(entry), entry.file.lab) for entry in worked} if lab)
     ranked = votes.most_common(2)
+    if expected and (not ranked or votes[expected] == ranked[0][1]):
+        return expected
     if not ranked or (len(ranked) == 2 and ranked[0][1] == ranked[1][1]):
         seen = f"are as often {ranked[0][0]} as {ranked[1][0]}" if ranked else "belong to no lab of this course"
         raise LabkitError(f"The submissions {seen}. Name the lab with --lab.")
     return ranked[0][0]
 
 
-def choose(student: Student, files: Found, lab: str) -> Submission:
-    """The latest notebook with work on this lab; failing that, the nearest thing to one."""
-
-    def recency(pair: tuple[Claim, File]) -> tuple[object, ...]:
-        claim, file = pair
-        copy = re.search(r"(?:-| ?\()(\d{1,3})\)?\.ipynb", file.upload.parts[-1])
-        return claim.attempt, file.upload.modified, int(copy[1]) if copy else 0, file.upload.name
-
-    def merit(file: File) -> tuple[bool, ...]:
-        usable, receipt = not file.problem and file.lab in (lab, None), BLACKBOARD.fullmatch(file.upload.parts[-1])
-        named = ".ipynb" in file.upload.name
-        return usable and not file.untouched, file.lab == lab, usable, not file.problem, named, not receipt
-
-    files = sorted(files, key=recency, reverse=True)
-    claim, file = max(files, key=lambda pair: merit(pair[1]))
-    status = file.problem.status if file.problem else "untouched" if file.untouched else "graded"
-    submission = Submission(student, file, claim.late, "other lab" if file.lab not in (lab, None) else status)
-    if file.problem:
-        submission.notes.append(f"{file.upload.parts[-1]} was not graded: {file.problem}")
-    elif submission.status == "other lab":
-        submission.notes.append(f"The notebook was not graded: it is {file.lab}")
-    elif file.untouched:
-        submission.notes.append("The notebook is the untouched handout")
-    elif not file.upload.name.endswith(".ipynb"):
-        submission.notes.append(f"{file.upload.parts[-1]} is a notebook under another extension, and was graded")
-
-    notebooks = [(c, f) for c, f in files if f is file or not f.problem or ".ipynb" in f.upload.parts[-1]]
-    attempts = [(c, f) for c, f in notebooks if f is file or (f.lab in (lab, None) and f.version != file.version)]
-    if len(attempts) > 1:
-        latest = attempts[0][1] is file
-        which = "the latest attempt" if latest else "the latest usable one"
-        submission.notes.append(f"{len(attempts)} notebooks were handed in; {which} counts: {file.upload.parts[-1]}")
-        if not latest:
-            submission.flags.append(f"A later file could not be used: {attempts[0][1].upload.parts[-1]}")
-        elif attempts[1][0].attempt == claim.attempt:
-            submission.flags.append("The names do not say which notebook is the latest; the files' dates decided")
-    elif any(other.attempt > claim.attempt for other, _ in files) and student.system == "blackboard":
-        submission.flags.append("A later attempt holds no notebook")
-    return submission
+def sighted_as(entry: Entry) -> str:
+    who = entry.claim.student
+    return who.places[0] if who.places else who.key
 
 
-def submissions(found: Found, lab: str) -> list[Submission]:
-    groups: dict[str, Found] = defaultdict(list)
-    for claim, file in found:
-        groups[claim.student.key].append((claim, file))
-    chosen = [choose(files[0][0].student, files, lab) for files in groups.values()]
-    return sorted(chosen, key=lambda submission: (submission.student.name.casefold(), submission.student.id))
+def attempt_of(entry: Entry, key: str, lab: str, arrival: int) -> Attempt:
+    claim, file, upload = entry.claim, entry.file, entry.file.upload
+    doubts = [claim.doubt, "" if file.lab or file.problem else "The notebook does not look like this lab"]
+    return Attempt(
+        student=key,
+        path=upload.name,
+        file_name=claim.file_name,
+        version=file.version or version_of(f"{upload.name} {upload.size}".encode()),
+        status=OTHER_LAB if file.lab not in (lab, None) else file.status,
+        problem=file.problem,
+        lab=file.lab,
+        helpers={name: version_of(helper.read()) for name, helper in sorted(entry.helpers.items())},
+        imports=file.imports,
+        source=posixpath.join("/", *upload.above),
+        arrival=arrival,
+        order=claim.order,
+        time=claim.time,
+        modified="{:04}-{:02}-{:02} {:02}:{:02}:{:02}".format(*upload.modified),
+        late=claim.late,
+        lms_name=claim.lms_name,
+        checksum=upload.checksum,
+        flags=list(filter(None, doubts)),
+    )
+
+
+def worth_keeping(entries: list[Entry], lab: str) -> Iterator[Entry]:
+    """One student's files, less those that only came along: receipts, data, and the handout's other labs."""
+    by_time: dict[str, list[Entry]] = defaultdict(list)
+    for entry in entries:
+        by_time[entry.claim.time].append(entry)
+    for together in by_time.values():
+        wanted = [entry for entry in together if entry.file.wanted]
+        if any(entry.file.lab == lab for entry in wanted):
+            wanted = [entry for entry in wanted if entry.file.lab in (lab, None) or entry.claim.order]
+            wanted = [e for e in wanted if is_notebook(e.file.upload) or not e.file.problem or e.claim.order]
+        yield from wanted or [max(together, key=lambda entry: bool(entry.claim.file_name))]
+
+
+class Arrivals(NamedTuple):
+    """What a command adds to the record, or changes in it."""
+
+    students: list[Student]
+    attempts: list[tuple[Attempt, Entry]]
+
+
+def arrivals(entries: list[Entry], lab: str, students: dict[str, Student], attempts: dict[str, Attempt]) -> Arrivals:
+    grouped: dict[str, list[Entry]] = defaultdict(list)
+    for entry in entries:
+        grouped[sighted_as(entry)].append(entry)
+    groups = [list(worth_keeping(group, lab)) for group in grouped.values()]
+    sightings = [
+        Sighting(
+            max(group, key=lambda entry: entry.claim.order).claim.student,
+            {entry.file.version for entry in group},
+            ["/".join(entry.file.upload.path) for entry in group],
+        )
+        for group in groups
+    ]
+    earlier: dict[str, list[Attempt]] = defaultdict(list)
+    for attempt in attempts.values():
+        earlier[attempt.student].append(attempt)
+    register = Register(students, attempts.values())
+    arrival = 1 + max((attempt.arrival for attempt in attempts.values()), default=0)
+    added = []
+    for group, seen, key in zip(groups, sightings, register.keys(sightings)):
+        pairs = news([(attempt_of(entry, key, lab, arrival), entry) for entry in group], earlier[key])
+        places = students[key].places if key in students else []
+        if places and not set(seen.student.places) <= set(places):
+            for attempt, _ in pairs:
+                attempt.flags.append(f"Taken for a new attempt of {places[0]}. If it is not, withdraw and rename it")
+        register.enter(seen.student, key, renamed=bool(pairs))
+        added += pairs
+    register.tell_apart()
+    return Arrivals([who for key, who in register.students.items() if who != students.get(key)], added)
+
+
+def news(pairs: list[tuple[Attempt, Entry]], earlier: list[Attempt]) -> list[tuple[Attempt, Entry]]:
+    """Of one student's files, those that arrive now. An old download that is given again changes nothing."""
+    known = {attempt.id for attempt in earlier if attempt.arrival}
+    new = [(attempt, entry) for attempt, entry in pairs if attempt.id not in known]
+    if all(attempt.order for attempt, _ in pairs):
+        return new
+    # Where names tell no order, a source holds the student's present work: also when that is an earlier file again.
+    changed = {attempt.source for attempt, _ in new}
+    if earlier and (latest := newest_first(earlier)[0]).id not in {attempt.id for attempt, _ in pairs}:
+        changed |= {a.source for a, _ in pairs if (a.source, a.path) == (latest.source, latest.path)}
+    return [(attempt, entry) for attempt, entry in pairs if attempt.source in changed]
+
+
+class Handed(NamedTuple):
+    content: bytes | None  # None if there is no notebook to grade
+    helpers: dict[str, bytes]
+    notes: list[str]
+
+
+def one_students(folder: Path, lab: LabFiles) -> Handed:
+    """The notebook that counts, in a folder that is known to be one student's."""
+    recogniser = Recogniser([lab])
+    files = [recogniser.look_at(upload) for upload in collect([folder])]
+    scripts, who = Scripts([(None, file) for file in files]), student("", "", "")
+    entries = [Entry(Claim(who, file.upload.name), file, scripts.beside(None, file)) for file in files if file.wanted]
+    if not entries:
+        return Handed(None, {}, ["There is no notebook in the submission"])
+    attempts = [attempt_of(entry, who.key, lab.name, 1) for entry in entries]
+    # Of several, the one under the handout's name is the likeliest to be meant.
+    choice = choose(attempts, lambda attempt: (attempt.base_name == lab.handout.name,))
+    entry = entries[attempts.index(choice.attempt)]
+    notes = [note.replace("the best counts", "this one counts") for note in choice.notes]
+    if entry.file.problem:
+        return Handed(None, {}, notes)
+    return Handed(entry.file.upload.read(), {name: upload.read() for name, upload in entry.helpers.items()}, notes)

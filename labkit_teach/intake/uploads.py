@@ -6,7 +6,7 @@ import time
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from lzma import LZMAError
 from pathlib import Path
@@ -21,11 +21,16 @@ DAMAGE = (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.
 
 @dataclass
 class Upload:
-    above: tuple[str, ...]  # the folders above what the instructor named; they serve only to tell files apart
-    parts: tuple[str, ...]
+    above: tuple[str, ...]  # the path of the folder or zip that the instructor named, or of a named file's folder
+    parts: tuple[str, ...]  # the path within that
     size: int
     modified: tuple[int, ...]
     open: Callable[[], IO[bytes]]
+    checksum: str = ""  # where a zip's index has one
+
+    @property
+    def path(self) -> tuple[str, ...]:
+        return *self.above, *self.parts
 
     @property
     def name(self) -> str:
@@ -54,19 +59,22 @@ def refuse_link() -> IO[bytes]:
 
 def on_disk(path: Path, top: Path, outside: bool = False) -> Upload:
     status = path.lstat() if outside else path.stat()
-    parts = tuple(part.encode(errors="replace").decode() for part in path.relative_to(top).parts)
+    parts = tuple(part.encode(errors="replace").decode() for part in path.parts)
     opener = refuse_link if outside else lambda: path.open("rb")
-    return Upload(top.parts[1:], parts, status.st_size, time.localtime(status.st_mtime)[:6], opener)
+    return Upload(
+        parts[1 : len(top.parts)], parts[len(top.parts) :], status.st_size, time.localtime(status.st_mtime)[:6], opener
+    )
 
 
 def in_folder(top: Path, skip: Path | None) -> Iterator[Upload]:
     def fail(error: OSError) -> None:
         raise error
 
-    for folder, folders, names in os.walk(top, onerror=fail):
-        folders[:] = sorted(name for name in folders if not junk(name) and Path(folder, name) != skip)
-        for path in (Path(folder, name) for name in sorted(names) if not junk(name)):
-            yield on_disk(path, top, outside=not path.is_file() or not path.resolve().is_relative_to(top))
+    for folder, folders, names in top.walk(on_error=fail):
+        folders[:] = sorted(name for name in folders if not junk(name) and folder / name != skip)
+        for path in (folder / name for name in sorted(names) if not junk(name)):
+            if not path.is_dir():  # a link to a folder is not followed
+                yield on_disk(path, top, outside=not path.is_file() or not path.resolve().is_relative_to(top))
 
 
 def in_archive(upload: Upload, source: Path | IO[bytes]) -> list[Upload]:
@@ -76,7 +84,8 @@ def in_archive(upload: Upload, source: Path | IO[bytes]) -> list[Upload]:
         parts = [part for part in member.filename.replace("\\", "/").split("/") if part.strip(".")]
         if parts and not member.filename.endswith(("/", "\\")) and not any(map(junk, parts)):
             opener = partial(archive.open, member)
-            members.append(Upload(upload.above, (*upload.parts, *parts), member.file_size, member.date_time, opener))
+            path, checksum = (*upload.parts, *parts), f"{member.CRC:x} {member.file_size} {parts[-1]}"
+            members.append(Upload(upload.above, path, member.file_size, member.date_time, opener, checksum))
     return members
 
 
@@ -113,14 +122,12 @@ def collect(inputs: Sequence[Path], skip: Path | None = None) -> Iterator[Upload
         if path.is_dir():
             yield from collector.expand(list(in_folder(path.resolve(), skip and skip.resolve())))
             continue
-        uploads = [on_disk(path, path.parent)]
+        path = path.parent.resolve() / path.name
+        uploads = [whole := on_disk(path, path.parent)]
         if path.suffix.lower() == ".zip":
             try:
-                uploads = in_archive(uploads[0], path)
+                uploads = in_archive(replace(whole, above=whole.path, parts=()), path)
             except DAMAGE as error:
                 if len(inputs) == 1:
                     raise LabkitError(f"{path} is not a readable zip ({error}). Download it again.") from error
-            if sum(".ipynb" in upload.name for upload in uploads) > 1 and len(inputs) == 1:
-                for upload in uploads:  # a class's download: its own name says nothing about any student
-                    upload.above, upload.parts = (*upload.above, upload.parts[0]), upload.parts[1:]
         yield from collector.expand(uploads)
