@@ -8,17 +8,16 @@ from typing import Any
 
 from labkit import display
 from labkit.analysis import bound, statements
-from labkit.checking.evidence import describe
+from labkit.checking.evidence import RULES, describe
 from labkit.errors import NotAttempted
 
 unparsed: dict[str, str] = {}  # the syntax error, if any, of the last cell that was to define each name
 
 
 class Waiting:
-    def __init__(self, exercises: Container[str]) -> None:
-        self.exercises = exercises
+    def __init__(self, shell: Any, exercises: Container[str]) -> None:
+        self.shell, self.exercises = shell, exercises
         self.unset: dict[str | None, str] = {}  # names that waiting cells would have set, and what for
-        self.source = ""  # of the cell that is running
 
     def cause(self, error: BaseException | None) -> str | None:
         """The exercise that the error waits for. A NameError inside an answer is that answer's own."""
@@ -28,34 +27,28 @@ class Waiting:
         return None if any(owner in self.exercises for owner in owners) else self.unset.get(error.name)
 
     def on_error(self, shell: Any, kind: type, error: BaseException, trace: Any, tb_offset: int | None = None) -> None:
-        if not (exercise := self.cause(error)):
+        if not self.cause(error):
             shell.showtraceback((kind, error, trace), tb_offset=tb_offset)
-            return
-        if pyplot := sys.modules.get("matplotlib.pyplot"):
+        elif pyplot := sys.modules.get("matplotlib.pyplot"):
             pyplot.close("all")  # or the cell would show its half-drawn figure
-        if exercise not in shell.user_ns and f'("{exercise}"' in self.source:
-            advice = f"Replace the line `raise labkit.NotAttempted(...)` with code that sets `{exercise}`, and run it."
-            display.box(display.GREY, f"○ {exercise}: not attempted", advice)
-            return
-        advice = "Once that is written, run the cells from there to here again."
-        display.box(display.GREY, f"○ This cell waits for `{exercise}`.", advice)
-
-    def before_cell(self, info: Any) -> None:
-        self.source = info.raw_cell
 
     def after_cell(self, result: Any) -> None:
-        for name in re.findall(r"(?m)^(?:def +|class +|(?=\w+ *=))(\w+)", self.source if result else ""):
+        source = result.info.raw_cell if result else ""
+        for name in re.findall(r"(?m)^(?:def +|class +|(?=\w+ *=))(\w+)", source):
             unparsed[name] = describe(result.error_before_exec) if result.error_before_exec else ""
         if result and (exercise := self.cause(result.error_in_exec)):
             result.error_in_exec = None  # so that "Run All Cells" goes on
-            self.unset |= {name: exercise for statement in statements(self.source) for name in bound(statement)}
+            self.unset |= {name: exercise for statement in statements(source) for name in bound(statement)}
             self.unset[exercise] = exercise  # the exercise may be a variable
+            if exercise not in self.shell.user_ns and f'("{exercise}"' in source:
+                display.box(display.GREY, f"○ {exercise}: not attempted", RULES["words"]["unset"].format(exercise))
+            else:
+                display.box(display.GREY, f"○ This cell waits for `{exercise}`.", RULES["words"]["waits"])
 
 
 def install(exercises: Container[str]) -> None:
     shell: Any = "IPython" in sys.modules and sys.modules["IPython"].get_ipython()
     if shell and NotAttempted not in shell.custom_exceptions:
-        waiting = Waiting(exercises)
+        waiting = Waiting(shell, exercises)
         shell.set_custom_exc((NotAttempted, NameError), waiting.on_error)
-        shell.events.register("pre_run_cell", waiting.before_cell)
         shell.events.register("post_run_cell", waiting.after_cell)

@@ -48,7 +48,7 @@ def witness(probe: Callable[[Any], Iterable[Any]], answer: Any) -> Outcome:
             for case in probe(functools.wraps(answer)(watched) if inspect.isfunction(answer) else answer):
                 outcome["values"].append(plain(case.value))
                 if case.meddled:
-                    outcome["meddled"] = True
+                    outcome["habits"]["changes its input"] = ""
         except NotAttempted as stub:
             outcome["waits"] = str(stub)
         except (Exception, SystemExit) as error:
@@ -75,28 +75,21 @@ def habits(answer: Any) -> dict[str, str]:
     found = {}
     for function in filter(inspect.isfunction, vars(answer).values() if inspect.isclass(answer) else [answer]):
         with contextlib.suppress(Exception):  # there may be no source to read
-            tree = ast.parse(textwrap.dedent(inspect.getsource(function)))
-            code = re.sub(r'(?s)""".*?"""', "", ast.unparse(tree))
-            patterns = RULES["code"] | RULES["signs"]
+            source = ast.unparse(ast.parse(textwrap.dedent(inspect.getsource(function))))
+            code, patterns = re.sub(r'(?s)""".*?"""', "", source), RULES["code"] | RULES["signs"]
             found |= {name: match[0][:80] for name in patterns if (match := re.search(patterns[name], code))}
-            found |= misused_names(function, tree)
+            found |= misused_names(function, re.findall(r"\w+", code))
     return found
 
 
-def misused_names(function: Any, tree: ast.AST) -> dict[str, str]:
+def misused_names(function: Any, words: list[str]) -> dict[str, str]:
     """Arguments that are never read, and data that is read from the notebook. Constants may stand beside the code."""
-    nodes = list(ast.walk(tree))
-    read = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
-    local = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
-    local |= {node.arg for node in nodes if isinstance(node, ast.arg)}
-    unused = [name for name in inspect.signature(function).parameters if name not in read | {"self", "rng"}]
-    cell = "".join(inspect.findsource(function)[0])
-
-    def stray(name: str, value: Any) -> bool:
+    arguments, cell = inspect.signature(function).parameters, "".join(inspect.findsource(function)[0])
+    unused = [name for name in arguments if words.count(name) == 1 and name not in ("self", "rng")]
+    strays = []
+    for name, value in inspect.getclosurevars(function).globals.items() if function.__module__ == "__main__" else ():
         constant = (name.isupper() and len(name) > 1) or isinstance(value, float) or re.search(rf"(?m)^{name} *=", cell)
-        data = isinstance(value, int | float) or (hasattr(value, "ndim") and not inspect.ismodule(value))
-        return data and function.__module__ == "__main__" and bool(unused or not constant)
-
-    strays = [name for name in sorted(read - local) if stray(name, function.__globals__.get(name))]
-    found = {"ignores an argument": unused, "reads a notebook variable": strays}
+        if (isinstance(value, int | float) or hasattr(type(value), "ndim")) and (unused or not constant):
+            strays.append(name)
+    found = {"ignores an argument": unused, "reads a notebook variable": sorted(strays)}
     return {habit: ", ".join(f"`{name}`" for name in names) for habit, names in found.items() if names}

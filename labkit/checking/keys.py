@@ -16,7 +16,6 @@ class Outcome(TypedDict, total=False):
     values: list[Any]
     error: str
     waits: str
-    meddled: bool
     returned: Any  # all that the first call gave, of which a probe may report only a piece
     printed: str
     habits: dict[str, str]  # rules' names, each with the piece of code that it is about
@@ -36,7 +35,7 @@ class Factor(TypedDict):
 
 
 class Slip(TypedDict):
-    """What the solution gives after one small change, in the first part that it then fails."""
+    """What a right answer gives after one small change, or a known mistake, in the first part that it then fails."""
 
     name: str
     why: str

@@ -2,8 +2,9 @@
 
 import contextlib
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -49,9 +50,7 @@ LAYOUTS: dict[str, Callable[[Array, Array], bool]] = {
     "shifted by one": lambda got, right: len(right) > 2 and (close(got[1:], right[:-1]) or close(got[:-1], right[1:])),
     "in another shape": lambda got, right: got.shape != right.shape and shuffled(got, right),
     "in another order": shuffled,
-    "labels coded otherwise": lambda got, right: (
-        close(got, 2 * right - 1, (right + 1) / 2) and max(right) in (-1, 0, 1)
-    ),
+    "other labels": lambda got, right: set(right) <= {-1, 0, 1} and close(got, 2 * right - 1, (right + 1) / 2),
 }
 POWERS = [("", np.positive), ("squared", np.square), ("a root too many", np.sqrt)]
 TRANSFORMS: list[tuple[str, Callable[[Array], Array]]] = [
@@ -71,7 +70,7 @@ CONSTANTS |= {1 / math.log(base): [Finding("another logarithm", (str(base),))] f
 
 def weight(values: Any) -> int:
     """How unlikely a match by chance is. A distinct number counts 1 if it is round, or else 3; many count more."""
-    numbers = [value for value in leaves(values) if isinstance(value, int | float) and math.isfinite(value)]
+    numbers = [value for value in leaves(values) if isinstance(value, float) and math.isfinite(value)]
     weights = [1 if abs(number - round(number, 2)) < 1e-9 else 3 for number in set(numbers)]
     return sum(weights) + (len(numbers) // 8 if len(weights) > 1 else 0)
 
@@ -82,14 +81,16 @@ def ratio(got: Array, right: Array) -> float:
     return factor if np.isfinite(factor) and close(got, factor * right) else 0
 
 
+def usual(factors: list[Factor]) -> Iterator[tuple[Array, list[Finding]]]:
+    yield from CONSTANTS.items()
+    for (half, also), factor in product(HALVES.items(), factors):
+        for side, size in ("large", np.array(factor["values"])), ("small", 1 / np.array(factor["values"])):
+            yield half * size, [Finding(f"too {side} by {factor['kind']}", (factor["label"],)), *also]
+
+
 def scaled(got: list[Array], right: list[Array], factors: list[Factor], transforms: Any = POWERS) -> list[Finding]:
     """The right values, or a usual function of them, times a sign and a usual factor. The simplest account wins."""
     evidence = weight([values.tolist() for values in got])
-    usual: list[tuple[Array, list[Finding]]] = list(CONSTANTS.items())
-    for half, also in HALVES.items():
-        for factor in factors:
-            for side, size in ("large", np.array(factor["values"])), ("small", 1 / np.array(factor["values"])):
-                usual.append((half * size, [Finding(f"too {side} by {factor['kind']}", (factor["label"],)), *also]))
     for name, transform in transforms:
         pairs = [(yours, transform(theirs)) for yours, theirs in zip(got, right)]
         telling = np.array([yours.any() or theirs.any() for yours, theirs in pairs])  # 0 for 0 fits any factor
@@ -97,7 +98,7 @@ def scaled(got: list[Array], right: list[Array], factors: list[Factor], transfor
         if len(signs := set(np.sign(ratios[telling]))) != 1 or 0 in signs:
             continue
         start = [Finding(step) for step in (name, "negated" if -1 in signs else "") if step]
-        for size, findings in usual:
+        for size, findings in usual(factors):
             if len(start + findings) < evidence and (abs(abs(ratios) / size - 1)[telling] < 1e-5).all():
                 return start + findings
     return []
@@ -119,8 +120,8 @@ def loose(got: list[Array], right: list[Array], factors: list[Factor]) -> list[F
     yours, theirs, gap = np.concatenate(got, None), np.concatenate(right, None), np.concatenate(gaps)
     if [values.shape for values in got] != [values.shape for values in right]:
         return []
-    if same(yours.tolist(), theirs.tolist(), 0.005, 1e-6):
-        return [Finding("a near miss")]
+    if same(yours.tolist(), theirs.tolist(), 0.005, 1e-6) or (len(set(theirs)) > 1 and not yours.any()):
+        return [Finding("a near miss" if yours.any() else "always 0")]
     offsets = {f"{abs(gap[0]):.3g}": [abs(gap[0])] * len(got)} | {f["label"]: f["values"] for f in factors}
     for label, sizes in offsets.items() if 0 < abs(gap[0]) < np.inf and len(set(theirs)) > 1 else ():
         if close(gap * np.sign(gap[0]), np.repeat(sizes, list(map(len, gaps)))):
@@ -129,21 +130,15 @@ def loose(got: list[Array], right: list[Array], factors: list[Factor]) -> list[F
     return [Finding("a constant factor", (f"{factor:.4g}",))] if factor else []
 
 
-def relate(
-    relation: Relation, got: Any, right: Any, factors: list[Factor], subject: str = "Your result"
-) -> list[Finding]:
+def relate(relation: Relation, got: Any, right: Any, factors: list[Factor], place: str = "") -> list[Finding]:
     """Look for the relation in the cases' whole values, or else in each wrong entry of a dict or a short sequence."""
     with contextlib.suppress(ValueError, TypeError), np.errstate(all="ignore"):  # they are not tables of numbers
         if findings := relation([np.array(v, float) for v in got], [np.array(v, float) for v in right], factors):
-            return [Finding(finding.name, (subject, *finding.details)) for finding in findings]
-    keys = [list(value) if isinstance(value, dict) else short_range(value) for value in got + right]
+            return [Finding(finding.name, (f"Your result{place}", *finding.details)) for finding in findings]
+    keys = [list(v) if isinstance(v, dict) else range(len(v) if isinstance(v, list) else 0) for v in got + right]
     found = []
-    for key in keys[0] if all(other == keys[0] for other in keys) else ():
+    for key in keys[0] if len(keys[0]) <= 4 and all(other == keys[0] for other in keys) else ():
         yours, theirs = [value[key] for value in got], [value[key] for value in right]
         if not same(yours, theirs, 1e-5):
-            found.append(relate(relation, yours, theirs, factors, f"{subject}[{key!r}]"))
+            found.append(relate(relation, yours, theirs, factors, f"{place}[{key!r}]"))
     return [finding for findings in found for finding in findings] if all(found) else []
-
-
-def short_range(value: Any) -> range:
-    return range(len(value) if isinstance(value, list) and len(value) <= 4 else 0)

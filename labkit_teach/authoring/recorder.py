@@ -58,8 +58,6 @@ def solution_outcomes(exercise: Exercise, answer: Any, seed: int, form_only: boo
     stored = []
     for part, raw, outcome in zip(exercise.parts, seen, measured(exercise, seen, form_only)):
         stored.append(Outcome(values=rounded(outcome["values"], 12)))
-        if raw.get("meddled"):
-            stored[-1]["meddled"] = True
         if shared := {name: code for name, code in raw.get("habits", {}).items() if name not in RULES["signs"]}:
             stored[-1]["habits"] = dict.fromkeys(shared, "")
         if "returned" in raw and (part.measure or not same([raw["returned"]], raw["values"][:1])):
@@ -209,8 +207,7 @@ def record_keys(lab: LabFiles, rehearsed: Lab, namespace: dict[str, Any]) -> lis
         keys.append(record(lab, checks, namespace, known, seed, form_only))
         if faults := unfairness(checks, keys[-1], namespace, known):
             raise LabkitError("\n".join([f"{lab.checks} and {lab.mistakes}, on seed {seed}:", *faults]))
-        if not form_only:
-            add_slips(keys[-1], lab, checks, namespace)
+    add_slips(keys, lab, checks, namespace, list(known.values()))
     if not checks.assessed:
         add_trials(keys[0], checks, namespace)
     return keys

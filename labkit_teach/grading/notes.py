@@ -100,7 +100,9 @@ class Findings:
         """What the checks are proof against, but a notebook's own cells are not."""
         seen = self.first.run.at_check | self.first.run.at_end
         found = [
-            f"`{name}` changes its arguments" for name in seen if any(o.get("meddled") for o in seen[name].outcomes)
+            f"`{name}` changes its arguments"
+            for name in seen
+            if any("changes its input" in o.get("habits", ()) for o in seen[name].outcomes)
         ]
         for step, statement in self.program.statements.items():
             if statement.defines and "seed" in statement.flow.methods and step.cell in self.own:

@@ -1,0 +1,293 @@
+"""The small changes to a right answer that learners make by mistake, each with its words.
+
+The words go into the public key, so they name arguments and kinds of operation, and never quote the solution.
+"""
+
+import ast
+import itertools
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+type Definition = ast.FunctionDef | ast.ClassDef
+
+CALLS = {  # a function or a method, and others that are written in its place
+    "mean": ["sum", "median"],
+    "sum": ["mean"],
+    "median": ["mean"],
+    "max": ["min"],
+    "min": ["max"],
+    "argmax": ["argmin", "max"],
+    "argmin": ["argmax", "min"],
+    "maximum": ["minimum"],
+    "minimum": ["maximum"],
+    "std": ["var"],
+    "var": ["std"],
+    "log": ["log10", "log2"],
+    "floor": ["ceil", "round"],
+    "ceil": ["floor", "round"],
+    "cdf": ["sf", "pdf"],
+    "sf": ["cdf", "pdf"],
+    "ppf": ["cdf", "pdf"],
+    "zeros": ["ones"],
+    "ones": ["zeros"],
+    "trace": ["sum"],
+    "diag": ["trace"],
+    "square": ["abs"],
+    "abs": ["square"],
+}
+STEPS = {  # what is left out along with a call
+    "sqrt": "a square root",
+    "abs": "an absolute value",
+    "exp": "an exponential",
+    "log": "a logarithm",
+    "inv": "a matrix inverse",
+    "sort": "sorting",
+    "expit": "the sigmoid",
+    "sigmoid": "the sigmoid",
+    "softmax": "the softmax",
+    "unique": "removing repeated values",
+}
+OPERATORS: dict[type, list[tuple[type, str]]] = {
+    ast.Add: [(ast.Sub, "a minus where a plus belongs"), (ast.Mult, "a product where a sum belongs")],
+    ast.Sub: [(ast.Add, "a plus where a minus belongs")],
+    ast.Mult: [(ast.Div, "a division where a product belongs")],
+    ast.Div: [(ast.Mult, "a product where a division belongs"), (ast.FloorDiv, "`//` where `/` belongs")],
+    ast.Pow: [(ast.Mult, "`*` where `**` belongs")],
+    ast.MatMult: [(ast.Mult, "`*` where `@` belongs")],
+    ast.BitAnd: [(ast.BitOr, "“or” where “and” belongs")],
+    ast.Lt: [(ast.LtE, "equality counted in a strict comparison"), (ast.Gt, "a comparison the wrong way round")],
+    ast.Gt: [(ast.GtE, "equality counted in a strict comparison"), (ast.Lt, "a comparison the wrong way round")],
+    ast.LtE: [(ast.Lt, "equality left out of a comparison"), (ast.GtE, "a comparison the wrong way round")],
+    ast.GtE: [(ast.Gt, "equality left out of a comparison"), (ast.LtE, "a comparison the wrong way round")],
+    ast.Eq: [(ast.NotEq, "a test for equality the wrong way round")],
+}
+PIECES = {ast.Add: "a term", ast.Sub: "a term", ast.Mult: "a factor", ast.Div: "a divisor", ast.Pow: "a power"}
+NUMBERS = [
+    "1",
+    "0.5",
+    "2",
+    "{} + 1",
+    "{} - 1",
+    "2 * {}",
+    "{} / 2",
+    "{} ** 2",
+    "{} ** 0.5",
+    "1 / {}",
+    "-{}",
+    "1 - {}",
+]
+ARRAYS = {
+    "{}.T": "{} transposed",
+    "{}[::-1]": "{} in reverse order",
+    "{}[1:]": "the first entry of {} skipped",
+    "{}[:-1]": "the last entry of {} skipped",
+    "{}[:, None]": "a column (n, 1) combined with a flat array (n,), which NumPy broadcasts to an n × n table",
+    "{} - 1": "1 subtracted from {}",
+    "-{}": "{} negated",
+    "2 * {}": "{} doubled",
+    "{} / 2": "{} halved",
+    "abs({})": "the absolute value of {} in its place",
+    "np.sort({})": "{} sorted",
+    "({} + 1) // 2": "{} recoded from -1 and +1 to 0 and 1",
+    "2 * {} - 1": "{} recoded from 0 and 1 to -1 and +1",
+}
+LONGHAND = {  # by a function's name and its number of arguments
+    ("logaddexp", 2): "np.log(np.exp({0}) + np.exp({1}))",
+    ("log1p", 1): "np.log(1 + {0})",
+    ("expit", 1): "1 / (1 + np.exp(-{0}))",
+    ("sigmoid", 1): "1 / (1 + np.exp(-{0}))",
+    ("sf", 1): "1 - {owner}.cdf({0})",
+    ("sf", 2): "1 - {owner}.cdf({0}, {1})",
+    ("solve", 2): "np.linalg.inv({0}) @ {1}",
+    ("lstsq", 2): "[np.linalg.inv({0}.T @ {0}) @ {0}.T @ {1}]",
+    ("trace", 1): "np.sum(np.diag({0}))",
+    ("square", 1): "{0} ** 2",
+}
+
+
+class Change(NamedTuple):
+    words: str  # they complete "... what a right answer gives with"
+    source: str
+    vague: bool = False  # other words for the same values are preferred
+
+
+def expression(source: str) -> ast.expr:
+    return ast.parse(source, mode="eval").body
+
+
+def argument_changes(definition: Definition) -> Iterator[Change]:
+    """The right code on other arguments: one of them changed, or two exchanged."""
+    methods = (node for node in definition.body if isinstance(node, ast.FunctionDef) and node.name == "__init__")
+    if not (first := definition if isinstance(definition, ast.FunctionDef) else next(methods, None)):
+        return
+    names = [argument.arg for argument in first.args.args if argument.arg != "self"]
+    lengths = [f"len({name})" for name in names if name in ("x", "X", "y")][:1] or [f"len({n})" for n in names[:1]]
+    rebindings = [
+        Change(f"`{a}` and `{b}` exchanged", f"{a}, {b} = {b}, {a}") for a, b in itertools.combinations(names, 2)
+    ]
+    for name in names:
+        rebindings.append(Change(f"`{name}` left out, or 0", f"{name} = 0 * {name}"))
+        for form in [*NUMBERS, *(f"{{}} {sign} {length}" for length in lengths for sign in "/*")]:
+            new = form.format(name)
+            rebindings.append(Change(f"`{new}` in place of `{name}`", f"assert np.isscalar({name}); {name} = {new}"))
+        for form, words in ARRAYS.items():
+            rebindings.append(Change(words.format(f"`{name}`"), f"{name} = {form.format(name)}", "None" not in form))
+    first.body.insert(0, ast.Expr(ast.Name("REBINDING")))
+    source = ast.unparse(definition)
+    del first.body[0]
+    for rebinding in rebindings:
+        yield rebinding._replace(source=source.replace("REBINDING", rebinding.source))
+
+
+def call_changes(node: ast.Call) -> Iterator[tuple[str, ast.AST]]:
+    name = getattr(node.func, "attr", getattr(node.func, "id", ""))
+    for other in CALLS.get(name, []):
+        owner = node.func.value if isinstance(node.func, ast.Attribute) else expression("np")
+        yield f"`{other}` where `{name}` belongs", ast.Call(ast.Attribute(owner, other), node.args, node.keywords)
+    if name not in ("zip", "range"):
+        for a, b in itertools.combinations(range(len(node.args)), 2):
+            exchanged = list(node.args)
+            exchanged[a], exchanged[b] = exchanged[b], exchanged[a]
+            yield "two arguments of a function exchanged", ast.Call(node.func, exchanged, node.keywords)
+    if name in STEPS and node.args:
+        yield f"{STEPS[name]} left out", node.args[0]
+    if name == "sqrt" and node.args:
+        yield "a half where a square root belongs", ast.BinOp(node.args[0], ast.Div(), ast.Constant(2))
+    if name in ("exp", "expit", "sigmoid") and node.args:
+        yield "the wrong sign in an exponent", ast.Call(node.func, [ast.UnaryOp(ast.USub(), node.args[0])])
+    if name == "exp" and node.args:
+        yield "a power of 10 where one of e belongs", ast.BinOp(ast.Constant(10.0), ast.Pow(), node.args[0])
+    if name == "inv" and node.args:
+        yield (
+            "each entry's reciprocal in place of the matrix inverse",
+            ast.BinOp(ast.Constant(1), ast.Div(), node.args[0]),
+        )
+    options = {keyword.arg: ast.unparse(keyword.value) for keyword in node.keywords if keyword.arg}
+    edits: list[tuple[str, dict[str, str | None]]] = []
+    if "axis" in options:
+        edits.append(("the wrong `axis`", {"axis": "1" if options["axis"] == "0" else "0"}))
+        edits.append(("no `axis`, so over the whole array", {"axis": None}))
+    if "keepdims" in options:
+        edits.append(("`keepdims=True` missing", {"keepdims": None}))
+    if name in ("std", "var"):
+        edits.append(("n and n - 1 mixed up as the divisor (`ddof`)", {"ddof": None if "ddof" in options else "1"}))
+    for words, edit in edits:
+        keywords = [ast.keyword(key, expression(value)) for key, value in (options | edit).items() if value]
+        yield words, ast.Call(node.func, node.args, keywords)
+
+
+def mention(node: ast.expr, arguments: list[str]) -> str:
+    """Enough of a piece of code to say which is meant: its number, or the arguments in it."""
+    if isinstance(node, ast.Constant):
+        return f" ({node.value})"
+    names = sorted(
+        {f"`{inner.id}`" for inner in ast.walk(node) if isinstance(inner, ast.Name) and inner.id in arguments}
+    )
+    return f" that depends on {' and '.join(names)}" if names else ""
+
+
+def arithmetic_changes(node: ast.BinOp, arguments: list[str]) -> Iterator[tuple[str, ast.AST]]:
+    left, operator, right = node.left, node.op, node.right
+    for other, words in OPERATORS.get(type(operator), []):
+        yield words, ast.BinOp(left, other(), right)
+    if kind := {ast.Sub: "subtraction", ast.Div: "division", ast.Pow: "power", ast.MatMult: "matrix product"}.get(
+        type(operator)
+    ):
+        yield f"a {kind} the wrong way round", ast.BinOp(right, operator, left)
+    for kept, dropped in [(left, right), (right, left)][: 2 if isinstance(operator, ast.Add | ast.Mult) else 1]:
+        if piece := PIECES.get(type(operator)):
+            yield f"{piece}{mention(dropped, arguments)} left out", kept
+    if isinstance(left, ast.BinOp) and isinstance(operator, ast.Pow):
+        yield (
+            "no brackets around what is raised to a power",
+            ast.BinOp(left.left, left.op, ast.BinOp(left.right, operator, right)),
+        )
+    if isinstance(operator, ast.Sub) and isinstance(right, ast.BinOp) and isinstance(right.op, ast.Add | ast.Sub):
+        yield (
+            "no brackets around what is subtracted",
+            ast.BinOp(ast.BinOp(left, operator, right.left), right.op, right.right),
+        )
+    if isinstance(operator, ast.Mult | ast.Div):
+        if isinstance(right, ast.BinOp) and isinstance(right.op, ast.Add | ast.Sub | ast.Mult):
+            place = "a denominator" if isinstance(operator, ast.Div) else "a sum"
+            yield f"no brackets around {place}", ast.BinOp(ast.BinOp(left, operator, right.left), right.op, right.right)
+        if isinstance(left, ast.BinOp) and isinstance(left.op, ast.Add | ast.Sub):
+            words = "no brackets around a sum or a difference"
+            yield words, ast.BinOp(left.left, left.op, ast.BinOp(left.right, operator, right))
+
+
+def node_changes(node: ast.AST, arguments: list[str]) -> Iterator[tuple[str, ast.AST]]:
+    """What may be written in place of this piece of code, with the words for it."""
+    match node:
+        case ast.Call():
+            yield from call_changes(node)
+            if ast.unparse(node.func) == "len" and (name := ast.unparse(node.args[0])) in arguments:
+                for count in f"len({name}) - 1", f"len({name}) + 1", *(f"len({other})" for other in arguments):
+                    yield f"`{count}` where `len({name})` belongs", expression(count)
+        case ast.BinOp():
+            yield from arithmetic_changes(node, arguments)
+        case ast.Compare(left, [operator], [right]):
+            for other, words in OPERATORS.get(type(operator), []):
+                yield words, ast.Compare(left, [other()], [right])
+        case ast.UnaryOp(ast.USub(), operand):
+            yield "a minus sign left out", operand
+        case ast.Attribute(value, "T"):
+            yield "a transpose left out", value
+        case ast.AugAssign(ast.Name(name), operator, value):
+            yield "`=` where a running total needs `+=`", ast.parse(f"{name} = {ast.unparse(value)}").body[0]
+            for other, words in OPERATORS.get(type(operator), [])[:1]:
+                yield words, ast.AugAssign(node.target, other(), value)
+        case ast.Constant(int(number)) if not isinstance(number, bool):
+            for step in -1, 1:
+                yield "a position, a count or a constant that is off by one", ast.Constant(number + step)
+        case ast.Constant(float(number)):
+            for new_number in dict.fromkeys([float(round(number)), 1.0, 2 * number]):
+                yield f"the constant {new_number:g} where another belongs", ast.Constant(new_number)
+        case ast.Subscript(value, ast.Constant(0 | 1 as place), ast.Load()) if ast.unparse(value).endswith(".shape"):
+            yield "the numbers of rows and of columns mixed up", ast.Subscript(value, ast.Constant(1 - place))
+        case ast.Tuple(names, ast.Store()):
+            for order in itertools.permutations(names) if len(names) <= 4 else ():
+                yield "values unpacked in another order than they are returned", ast.Tuple(list(order), ast.Store())
+        case ast.Name(name, ast.Load()) if name in arguments:
+            yield f"`{name}` left out in one place", ast.Constant(1)
+            for other_name in arguments:
+                yield f"`{other_name}` in one place where `{name}` belongs", ast.Name(other_name)
+
+
+def spliced(source: str, replacements: dict[Any, ast.AST]) -> str:
+    """The source with some of its one-line nodes replaced. Of two that overlap, the inner one is."""
+    lines, done = source.encode().split(b"\n"), (len(source), 0)
+    for node in sorted(replacements, key=lambda node: (node.lineno, node.col_offset), reverse=True):
+        if (node.end_lineno, node.end_col_offset) <= done:
+            new, line = ast.unparse(replacements[node]), lines[node.lineno - 1]
+            text = f"({new})" if isinstance(node, ast.expr) else new
+            lines[node.lineno - 1] = line[: node.col_offset] + text.encode() + line[node.end_col_offset :]
+            done = node.lineno, node.col_offset
+    return b"\n".join(lines).decode()
+
+
+def code_changes(definition: Definition, namespace: dict[str, Any]) -> Iterator[Change]:
+    """The answer with each piece of its code changed in turn, and then with one habit in every place at once."""
+    arguments = [argument.arg for argument in definition.args.args] if isinstance(definition, ast.FunctionDef) else []
+    source = ast.unparse(definition)
+    habits: dict[tuple[str, str], dict[Any, ast.AST]] = {}
+    for node in ast.walk(ast.parse(source)):
+        named = isinstance(node, ast.Name) and node.id.isupper() and isinstance(namespace.get(node.id), float)
+        for words, new in node_changes(ast.Constant(float(namespace[ast.unparse(node)])) if named else node, arguments):
+            yield Change(words, spliced(source, {node: new}), vague=isinstance(node, ast.Name | ast.Constant))
+            habits.setdefault((words, ast.dump(new) if isinstance(new, ast.Constant) else ""), {})[node] = new
+    for (words, _), places in habits.items():
+        if len(places) > 1:
+            yield Change(words, spliced(source, places), vague=True)
+
+
+class Spelling(ast.NodeTransformer):
+    """Writes library shorthands out, as a learner would."""
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        self.generic_visit(node)
+        template = LONGHAND.get((getattr(node.func, "attr", getattr(node.func, "id", "")), len(node.args)))
+        if not template or node.keywords:
+            return node
+        owner = ast.unparse(getattr(node.func, "value", node.func))
+        return expression(template.format(*(f"({ast.unparse(argument)})" for argument in node.args), owner=owner))
