@@ -1,5 +1,7 @@
 """Grade a small made-up class on lab 2, from a zip named as Canvas names them: python -m examples.demo FOLDER"""
 
+import os
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -45,3 +47,5 @@ if __name__ == "__main__":
     subprocess.run([sys.executable, "-m", "labkit", *command], check=True)
     shown = ["student", "status", "late", "sigmoid", "gradient", "LogisticRegression", "auto_total", "total"]
     print(pd.read_csv(folder / "marks/grades.csv", dtype=str)[shown].fillna("").to_string(index=False))
+    labkit = os.path.relpath(Path(sys.executable).with_name("labkit"))
+    print(f"\nTo mark the written answers, open the desk:\n\n    {shlex.join([labkit, 'mark', str(folder / 'marks')])}")

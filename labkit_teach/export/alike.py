@@ -1,10 +1,12 @@
 """Finding written answers that are nearly the same, without comparing every pair."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping
 
 from labkit_teach.handout_text import word_pairs, words
 
+TABLE_OR_CODE = re.compile(r"^ *\|.*|^```(?s:.*?)(?:^```|\Z)", re.M)  # the whole class pastes the same results
 FEWEST_PAIRS = 18  # shorter answers are alike by nature
 SAME = 0.6  # the share of the shorter answer's word pairs that the other must have
 CLUES = 6  # how many of its rarest phrases lead an answer to others
@@ -17,7 +19,7 @@ def alike[Key: Hashable](texts: Mapping[Key, str], question: str) -> list[list[K
     pairs: dict[Key, set[tuple[str, str]]] = {}
     phrases: dict[Key, dict[tuple[str, ...], None]] = {}
     for key, text in texts.items():
-        said = words(text)
+        said = words(TABLE_OR_CODE.sub("", text))
         if len(own := set(zip(said, said[1:])) - asked) >= FEWEST_PAIRS:
             pairs[key] = own
             phrases[key] = dict.fromkeys(zip(said, said[1:], said[2:], said[3:]))

@@ -8,13 +8,13 @@ from typing import Any
 from urllib.parse import quote
 
 from markupsafe import Markup, escape
-
-from labkit_teach.grading.saved import Picture
 lazy import mistune
 lazy import nh3
 lazy from latex2mathml.converter import convert
 lazy from pygments.lexers.python import PythonLexer
 lazy from pygments.token import Comment, Keyword, Name, Number, Operator, String
+
+from labkit_teach.grading.saved import Picture
 
 type Address = Callable[[Picture], str]  # where a page finds a picture
 
@@ -109,9 +109,10 @@ def formula(latex: str, display: bool) -> str:
     supported = re.sub(r"\\(?:begin|end)\{(?:equation|displaymath)\*?\}", "", latex)
     supported = re.sub(r"(\\(?:begin|end))\{(?:aligned|eqnarray\*?|gather\*?)\}", r"\1{align*}", supported)
     try:
-        return NOT_MATHML.sub("&lt;", convert(supported, display="block" if display else "inline"))
+        mathml = NOT_MATHML.sub("&lt;", convert(supported, display="block" if display else "inline"))
     except Exception:  # the converter's errors have no common base, and include IndexError and StopIteration
         return f"<code>{html.escape(latex)}</code>"
+    return re.sub(r"(<mi>[a-z]{2,})(?=</mi><m[in]>)", r"\1&thinsp;", mathml)  # as in log 2
 
 
 def text_where_unknown(fragment: str) -> str:

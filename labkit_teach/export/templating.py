@@ -3,8 +3,9 @@
 from functools import cache
 from typing import Any
 
-from labkit_teach.export import markup
 lazy import jinja2
+
+from labkit_teach.export import markup
 
 
 def number(value: float) -> str:

@@ -71,10 +71,7 @@ class Work:
         shown = []
         for number, cell in self.cells.items():
             source = cell.source[:MAX_ANSWER]
-            if cell.kind == "code":
-                whole = self.code(number, source)
-            else:
-                whole = self.part(Part("text", source, number))
+            whole = self.part(Part("code" if cell.kind == "code" else "text", source, number))
             notice = markup.missing("Cut: the rest of this cell is not shown.") if source != cell.source else ""
             shown.append(whole._replace(body=whole.body + notice))
         return shown
@@ -94,7 +91,9 @@ class Work:
         besides = [saved for saved in stored if not repeated.get(saved.kind)]
         submitted = [*map(self.stored_output, besides[:50]), CUT if besides[50:] else ""]
         was_run = number in self.outputs
-        return ShownCell(number, True, markup.highlight(source), was_run, Markup().join(rerun), Markup().join(submitted))
+        return ShownCell(
+            number, True, markup.highlight(source), was_run, Markup().join(rerun), Markup().join(submitted)
+        )
 
     def stored_output(self, output: SavedOutput) -> Markup:
         if output.picture:
