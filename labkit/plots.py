@@ -19,7 +19,7 @@ COLOURS = ["#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#0
 
 def style() -> None:
     """Use the palette above as C0, C1, ..., with light axes and figures that fit a notebook."""
-    plt.rc("axes", prop_cycle=plt.cycler(color=COLOURS), titlesize=11)
+    plt.rc("axes", prop_cycle=f"cycler(color={COLOURS})", titlesize=11)
     plt.rc("axes.spines", right=False, top=False)
     plt.rc("figure", figsize=(6.4, 3.6))
     plt.rc("figure.constrained_layout", use=True)

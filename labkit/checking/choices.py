@@ -14,23 +14,15 @@ class Concept(TypedDict):
     veiled: str  # the answer and the explanations, in base64 against a glance; empty in an assessed lab's public key
 
 
-def understood(choice: Any, options: list[str]) -> str | float | None:
-    """The option or the number that the student means, if there is one."""
-    text = str(choice).strip().casefold()
-    if options:
-        return next((option for option in options if option in (text, text.strip("(). "))), None)
-    try:
-        return float(text)
-    except ValueError:
-        return None
-
-
 def judge_choice(concept: Concept, choice: Any) -> Verdict:
     """A wrong choice is explained, and the right one is never named."""
-    wanted = f"one of {', '.join(map(json.dumps, concept['options']))}" if concept["options"] else "a number"
+    options, text = concept["options"], str(choice).strip().casefold()
+    wanted = f"one of {', '.join(map(json.dumps, options))}" if options else "a number"
     if choice in (..., None):
         return Verdict("not attempted", 0, f"Replace `...` with {wanted}, and run the cell again.")
-    if (chosen := understood(choice, concept["options"])) is None:
+    try:
+        chosen = next(option for option in options if option in (text, text.strip("(). "))) if options else float(text)
+    except (StopIteration, ValueError):
         return Verdict("wrong", 0, f"The answer must be {wanted}.")
     if not concept["veiled"]:
         return Verdict("well formed", 0, "It is marked after you hand in.")

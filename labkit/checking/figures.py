@@ -42,14 +42,11 @@ def read_plot(item: Any) -> dict[str, Any] | None:
     """An Axes, an array of them, a Figure or a seaborn grid."""
     if isinstance(item, np.ndarray) and item.dtype == object and item.size:
         item = item.flat[0].figure if hasattr(item.flat[0], "xaxis") else None
-    if not hasattr(figure := getattr(item, "figure", None), "subplotpars"):
+    if not hasattr(getattr(item, "figure", None), "subplotpars"):
         return None
-    panels = map(read_panel, [item.axes] if hasattr(getattr(item, "axes", None), "xaxis") else panels_of(figure))
+    every = [ax for ax in item.figure.axes if ax.get_label() != "<colorbar>"]
+    panels = [read_panel(ax, every) for ax in ([item] if hasattr(item, "xaxis") else every)]
     return {PLOT: [panel for panel in panels if panel.keys() & MARKS]}
-
-
-def panels_of(figure: Any) -> list[Any]:
-    return [ax for ax in figure.axes if ax.get_label() != "<colorbar>"]
 
 
 def categories(axis: Any) -> dict[float, Any]:
@@ -97,7 +94,7 @@ def drawn(ax: Any, categorical: list[int]) -> Iterator[tuple[str, Any, Any]]:
         elif categorical:  # short lines make a box, but are error bars beside bars or a line across the categories
             yield from (("lines", corner, None) for corner in zip(x, y) if line in wide or not (bars or wide))
         else:
-            yield from curve(*(values[np.isfinite(x) & np.isfinite(y)] for values in (x, y)), line)
+            yield from curve(x[finite := np.isfinite(x + y)], y[finite], line)
     for artist in [*ax.collections, *ax.images]:
         if type(artist).__name__ == "PathCollection":
             artist.update_scalarmappable()
@@ -108,7 +105,7 @@ def drawn(ax: Any, categorical: list[int]) -> Iterator[tuple[str, Any, Any]]:
                 yield "cells", (column, row, value), None
 
 
-def read_panel(ax: Any) -> dict[str, Any]:
+def read_panel(ax: Any, neighbours: list[Any]) -> dict[str, Any]:
     """On an axis of categories a mark takes the nearest name, which undoes jitter, dodging and reordering."""
     names = [categories(ax.xaxis), categories(ax.yaxis), {}]
 
@@ -130,7 +127,7 @@ def read_panel(ax: Any) -> dict[str, Any]:
         if len({key[1:] for key in groups}) < len(groups) and len({key[0] for key in groups}) <= MOST_GROUPS:
             panel[f"groups of {kind}"] = [[*min(group, key=in_order), len(set(group))] for group in groups.values()]
     for axis, along in zip("xy", names):
-        labels = [getattr(other, f"get_{axis}label")() for other in (ax, *panels_of(ax.figure))]  # facets share them
+        labels = [getattr(other, f"get_{axis}label")() for other in (ax, *neighbours)]  # facets share them
         panel[f"{axis} label"] = next(filter(str.strip, labels), getattr(ax.figure, f"get_sup{axis}label")())
         panel[f"{axis} scale"] = getattr(ax, f"get_{axis}scale")()
         panel[f"{axis} categories"] = list(along.values())
@@ -140,7 +137,7 @@ def read_panel(ax: Any) -> dict[str, Any]:
 def comparable(panel: dict[str, Any], kind: str, other: dict[str, Any]) -> list[list[Any]]:
     """The panel's marks. Categories that the other panel names quite differently count by their position."""
     marks = [list(mark) for mark in panel.get(kind, [])]
-    for mark in marks if (starts := other.get("x periods")) and not panel["x categories"] else ():
+    for mark in marks if (starts := other.get("x periods", [])) and not panel["x categories"] else ():
         if starts[0] <= mark[0] < starts[-1]:  # any day of a month stands for that month
             mark[0] = starts[bisect(starts, mark[0]) - 1]
     for place, key in enumerate(["x categories", "y categories"]):
@@ -154,13 +151,11 @@ def panel_difference(got: dict[str, Any], expected: dict[str, Any], close: Close
     for kind in (kind for kind in MARKS if kind in expected):
         marks, right = comparable(got, kind, expected), comparable(expected, kind, got)
         if not marks:
-            shown = ", ".join(other for other in MARKS if other in got)
-            return f"The plot should show {kind}. Yours shows {shown}."
+            return f"The plot should show {kind}, and has none."
         if kind == "straight lines":  # further ones are guides
             marks = [next((mark for mark in marks if close(mark, line)), []) for line in right]
         if not close(marks, right):
-            exchanged = sorted(([y, x, *rest] for x, y, *rest in got[kind]), key=in_order)
-            if close(exchanged, expected[kind]):
+            if close(sorted(([y, x, *rest] for x, y, *rest in got[kind]), key=in_order), expected[kind]):
                 return "The x and y axes are exchanged."
             count = f": {len(marks)} of them, where {len(right)} are expected" if len(marks) != len(right) else ""
             return f"The plot's {kind} show other data{count if kind != 'lines' else ''}."

@@ -45,7 +45,7 @@ def concept(right: Any, why: Mapping[Any, str], tolerance: float, points: float,
             raise LabkitError(f"{near[0]:g} and {near[1]:g} in `why` both lie within the tolerance of the answer.")
         explained[right] = explained.pop(near[0]) if near else ""
     else:
-        raise LabkitError('the answer must be an option in quotes, True or False, or a number with numbers and "other" in `why`.')
+        raise LabkitError("the answer must be an option in quotes, True, False, or a number (`why` then has numbers).")
     answer = {
         "right": right,
         "within": tolerance,

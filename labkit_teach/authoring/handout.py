@@ -12,7 +12,7 @@ from labkit.analysis import bound, statements
 from labkit.errors import LabkitError
 from labkit.notebook import Cell, cell_id_prefix, lab_named, text_hash
 from labkit_teach.authoring.images import with_images
-from labkit_teach.authoring.leaks import check_markers, check_metadata
+from labkit_teach.authoring.leaks import check_definitions, check_markers, check_metadata
 from labkit_teach.course import LabFiles
 from labkit_teach.questions import HEADING, PLACEHOLDER, REGION, RUBRIC, Question, asking, concept_calls, questions
 
@@ -97,6 +97,7 @@ def student_sources(lab: LabFiles, exercises: set[str] | None) -> list[str]:
             else:
                 check_code(source, lab)
                 if exercises is not None:
+                    check_definitions(source, exercises)
                     source = stubbed(source, exercises, question)
             sources.append(source)
     for name in sorted(exercises or ()):
