@@ -46,6 +46,7 @@ LAYOUTS: dict[str, Callable[[Array, Array], bool]] = {
     "the last entry is missing": lambda got, right: close(got, *along(right, np.delete, -1)),
     "an entry too many": lambda got, right: close(right, *along(got, np.delete, 0), *along(got, np.delete, -1)),
     "reversed": lambda got, right: close(got, *along(right, np.flip)),
+    "off by one": lambda got, right: close(got, right + 1) or close(got, right - 1),
     "sorted": lambda got, right: close(got, np.sort(right)),
     "shifted by one": lambda got, right: len(right) > 2 and (close(got[1:], right[:-1]) or close(got[:-1], right[1:])),
     "in another shape": lambda got, right: got.shape != right.shape and shuffled(got, right),
@@ -68,10 +69,15 @@ CONSTANTS = HALVES | {100: [Finding("a percentage")]}
 CONSTANTS |= {1 / math.log(base): [Finding("another logarithm", (str(base),))] for base in (2, 10)}
 
 
+def is_round(number: float) -> bool:
+    """Whether it has two decimals, or is a fraction with a small denominator, as counts and their shares are."""
+    return abs(math.remainder(number, 1 / 25200)) < 2e-8
+
+
 def weight(values: Any) -> int:
     """How unlikely a match by chance is. A distinct number counts 1 if it is round, or else 3; many count more."""
     numbers = [value for value in leaves(values) if isinstance(value, float) and math.isfinite(value)]
-    weights = [1 if abs(number - round(number, 2)) < 1e-9 else 3 for number in set(numbers)]
+    weights = [1 if is_round(number) else 3 for number in set(numbers)]
     return sum(weights) + (len(numbers) // 8 if len(weights) > 1 else 0)
 
 
@@ -99,7 +105,7 @@ def scaled(got: list[Array], right: list[Array], factors: list[Factor], transfor
             continue
         start = [Finding(step) for step in (name, "negated" if -1 in signs else "") if step]
         for size, findings in usual(factors):
-            if len(start + findings) < evidence and (abs(abs(ratios) / size - 1)[telling] < 1e-5).all():
+            if 2 * len(start + findings) <= evidence and (abs(abs(ratios) / size - 1)[telling] < 1e-5).all():
                 return start + findings
     return []
 
@@ -125,7 +131,7 @@ def loose(got: list[Array], right: list[Array], factors: list[Factor]) -> list[F
     offsets = {f"{abs(gap[0]):.3g}": [abs(gap[0])] * len(got)} | {f["label"]: f["values"] for f in factors}
     for label, sizes in offsets.items() if 0 < abs(gap[0]) < np.inf and len(set(theirs)) > 1 else ():
         if close(gap * np.sign(gap[0]), np.repeat(sizes, list(map(len, gaps)))):
-            return [Finding("off by one" if label == "1" else "an offset", ("large" if gap[0] > 0 else "small", label))]
+            return [Finding("an offset", ("large" if gap[0] > 0 else "small", label))]
     factor = ratio(yours, theirs) if weight(yours.tolist()) > 3 else 0
     return [Finding("a constant factor", (f"{factor:.4g}",))] if factor else []
 

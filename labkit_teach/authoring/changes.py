@@ -48,7 +48,7 @@ STEPS = {  # what is left out along with a call
     "unique": "removing repeated values",
 }
 OPERATORS: dict[type, list[tuple[type, str]]] = {
-    ast.Add: [(ast.Sub, "a minus where a plus belongs"), (ast.Mult, "a product where a sum belongs")],
+    ast.Add: [(ast.Sub, "a minus where a plus belongs")],
     ast.Sub: [(ast.Add, "a plus where a minus belongs")],
     ast.Mult: [(ast.Div, "a division where a product belongs")],
     ast.Div: [(ast.Mult, "a product where a division belongs"), (ast.FloorDiv, "`//` where `/` belongs")],
@@ -62,20 +62,8 @@ OPERATORS: dict[type, list[tuple[type, str]]] = {
     ast.Eq: [(ast.NotEq, "a test for equality the wrong way round")],
 }
 PIECES = {ast.Add: "a term", ast.Sub: "a term", ast.Mult: "a factor", ast.Div: "a divisor", ast.Pow: "a power"}
-NUMBERS = [
-    "1",
-    "0.5",
-    "2",
-    "{} + 1",
-    "{} - 1",
-    "2 * {}",
-    "{} / 2",
-    "{} ** 2",
-    "{} ** 0.5",
-    "1 / {}",
-    "-{}",
-    "1 - {}",
-]
+NUMBERS = ["1", "0.5", "2", "{} + 1", "{} - 1", "1 - {}"]
+RARER_NUMBERS = ["2 * {}", "{} / 2", "{} ** 2", "{} ** 0.5", "1 / {}", "-{}"]
 ARRAYS = {
     "{}.T": "{} transposed",
     "{}[::-1]": "{} in reverse order",
@@ -108,7 +96,7 @@ LONGHAND = {  # by a function's name and its number of arguments
 class Change(NamedTuple):
     words: str  # they complete "... what a right answer gives with"
     source: str
-    vague: bool = False  # other words for the same values are preferred
+    vague: bool = False  # it needs unround values to be believed, and gives way to other words for the same values
 
 
 def expression(source: str) -> ast.expr:
@@ -127,11 +115,16 @@ def argument_changes(definition: Definition) -> Iterator[Change]:
     ]
     for name in names:
         rebindings.append(Change(f"`{name}` left out, or 0", f"{name} = 0 * {name}"))
-        for form in [*NUMBERS, *(f"{{}} {sign} {length}" for length in lengths for sign in "/*")]:
+        for form in [*NUMBERS, *RARER_NUMBERS, *(f"{{}} {sign} {length}" for length in lengths for sign in "/*")]:
             new = form.format(name)
-            rebindings.append(Change(f"`{new}` in place of `{name}`", f"assert np.isscalar({name}); {name} = {new}"))
+            source = f"assert np.isscalar({name}); {name} = {new}"
+            rebindings.append(Change(f"`{new}` in place of `{name}`", source, vague=form not in NUMBERS))
         for form, words in ARRAYS.items():
-            rebindings.append(Change(words.format(f"`{name}`"), f"{name} = {form.format(name)}", "None" not in form))
+            rebindings.append(
+                Change(
+                    words.format(f"`{name}`"), f"{name} = {form.format(name)}", form not in ("{}[:, None]", "{} - 1")
+                )
+            )
     first.body.insert(0, ast.Expr(ast.Name("REBINDING")))
     source = ast.unparse(definition)
     del first.body[0]
@@ -141,7 +134,7 @@ def argument_changes(definition: Definition) -> Iterator[Change]:
 
 def call_changes(node: ast.Call) -> Iterator[tuple[str, ast.AST]]:
     name = getattr(node.func, "attr", getattr(node.func, "id", ""))
-    for other in CALLS.get(name, []):
+    for other in CALLS.get(name, []) if len(node.args) < 2 or name not in ("min", "max") else ():
         owner = node.func.value if isinstance(node.func, ast.Attribute) else expression("np")
         yield f"`{other}` where `{name}` belongs", ast.Call(ast.Attribute(owner, other), node.args, node.keywords)
     if name not in ("zip", "range"):
@@ -239,7 +232,10 @@ def node_changes(node: ast.AST, arguments: list[str]) -> Iterator[tuple[str, ast
                 yield words, ast.AugAssign(node.target, other(), value)
         case ast.Constant(int(number)) if not isinstance(number, bool):
             for step in -1, 1:
-                yield "a position, a count or a constant that is off by one", ast.Constant(number + step)
+                yield (
+                    f"{number + step} where {number} belongs, as a position, a count or a constant",
+                    ast.Constant(number + step),
+                )
         case ast.Constant(float(number)):
             for new_number in dict.fromkeys([float(round(number)), 1.0, 2 * number]):
                 yield f"the constant {new_number:g} where another belongs", ast.Constant(new_number)
@@ -250,8 +246,6 @@ def node_changes(node: ast.AST, arguments: list[str]) -> Iterator[tuple[str, ast
                 yield "values unpacked in another order than they are returned", ast.Tuple(list(order), ast.Store())
         case ast.Name(name, ast.Load()) if name in arguments:
             yield f"`{name}` left out in one place", ast.Constant(1)
-            for other_name in arguments:
-                yield f"`{other_name}` in one place where `{name}` belongs", ast.Name(other_name)
 
 
 def spliced(source: str, replacements: dict[Any, ast.AST]) -> str:

@@ -6,6 +6,7 @@ import copy
 import inspect
 import itertools
 import json
+import math
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -17,7 +18,7 @@ from labkit.analysis import statements
 from labkit.authoring.known import Known
 from labkit.checking.evidence import Printed
 from labkit.checking.keys import Key, Outcome, Record, Slip
-from labkit.checking.relations import Relation, exact, relate, scaled, weight
+from labkit.checking.relations import Relation, exact, is_round, relate, scaled, weight
 from labkit.checking.scoring import failing, first_miss, measured
 from labkit.checking.tables import bare
 from labkit.checking.values import leaves, plain, same
@@ -124,9 +125,11 @@ class Trier:
         """Whether a match would be no coincidence, and would say more than the other rules do."""
         values, right = group.values, self.record["right"][0][group.part]["values"]
         wrong = [a for a, b in zip(leaves(values), itertools.cycle(leaves(right))) if not same(a, b)]
+        unround = any(isinstance(number, float) and math.isfinite(number) and not is_round(number) for number in wrong)
         known = (mistake["outcomes"][group.part]["values"] for mistake in self.record["mistakes"].values())
         return (
             weight(wrong) >= 3
+            and (unround or not all(change.vague for change in group.changes))
             and len(leaves(values)) <= MAX_NUMBERS
             and not any(same(values, other) for other in known)
             and not self.related(scaled, values, group.part)
