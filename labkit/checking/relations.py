@@ -105,7 +105,7 @@ def scaled(got: list[Array], right: list[Array], factors: list[Factor], transfor
             continue
         start = [Finding(step) for step in (name, "negated" if -1 in signs else "") if step]
         for size, findings in usual(factors):
-            if 2 * len(start + findings) <= evidence and (abs(abs(ratios) / size - 1)[telling] < 1e-5).all():
+            if len(start + findings) < evidence and (abs(abs(ratios) / size - 1)[telling] < 1e-5).all():
                 return start + findings
     return []
 

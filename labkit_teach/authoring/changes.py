@@ -270,9 +270,9 @@ def code_changes(definition: Definition, namespace: dict[str, Any]) -> Iterator[
         for words, new in node_changes(ast.Constant(float(namespace[ast.unparse(node)])) if named else node, arguments):
             yield Change(words, spliced(source, {node: new}), vague=isinstance(node, ast.Name | ast.Constant))
             habits.setdefault((words, ast.dump(new) if isinstance(new, ast.Constant) else ""), {})[node] = new
-    for (words, _), places in habits.items():
+    for (words, constant), places in habits.items():
         if len(places) > 1:
-            yield Change(words, spliced(source, places), vague=True)
+            yield Change(words, spliced(source, places), vague=bool(constant))
 
 
 class Spelling(ast.NodeTransformer):

@@ -142,7 +142,7 @@ class Trier:
                 values, right = mistake["outcomes"][index]["values"], self.record["right"][0][index]["values"]
                 if (
                     len(values) == len(right)
-                    and weight(values) >= 6
+                    and weight(values) >= 3
                     and not same(values, right, 0.01)
                     and not self.related(exact, values, index)
                 ):
