@@ -78,7 +78,8 @@ class Batch:
         self.assessors: dict[str, Assessor] = {}
         self.named = course.labs((options.lab,))[0].name if options.lab else None
         self.earlier: Gradebook | None = None
-        if has_record(options.out) and (record := cleanup.enter_context(open_record(options.out))).setting("lab", Lab):
+        record = cleanup.enter_context(open_record(options.out)) if has_record(options.out) else None
+        if record and record.setting("lab", Lab):
             self.earlier = Gradebook(record)
             # Before anything is added: these marks are for the answers and the numbering that were shown.
             with exports_lock(options.out):
@@ -144,7 +145,7 @@ def store(record: Record, entries: list[Entry], lab_name: str) -> None:
         with record.transaction():
             for student in new.students:
                 record.add_student(student)
-        for some_attempts in batched(new.attempts, AT_ONCE):
+        for some_attempts in batched(new.attempts, AT_ONCE, strict=False):
             with record.transaction():
                 for attempt, entry in some_attempts:
                     store_files(record, attempt, entry)
@@ -183,10 +184,7 @@ def assess(book: Gradebook, assessor: Assessor, jobs: int | None) -> tuple[int, 
             yield (attempt.work, notebook), Work(notebook, record.helpers(attempt))
 
     if todo:
-        with (
-            closing(assessor.assess_all(works(), jobs)) as assessments,
-            click.progressbar(assessments, len(todo), "Running", show_pos=True) as finished,
-        ):
+        with click.progressbar(assessor.assess_all(works(), jobs), len(todo), "Running", show_pos=True) as finished:
             for (work, notebook), found in finished:
                 result = Result(verdicts=found.verdicts, code=found.code, notes=found.notes, flags=found.flags)
                 result.answers = finder.find(notebook)
@@ -199,7 +197,7 @@ def assess(book: Gradebook, assessor: Assessor, jobs: int | None) -> tuple[int, 
 
 
 def headline(book: Gradebook, ran: int, unchanged: int) -> str:
-    statuses = Counter(row.status for row in book.rows for _ in row.people or [row])
+    statuses = Counter(row.status for row in book.rows for _ in range(len(row.people) or 1))
     counts = ", ".join(f"{count} {status}" for status, count in statuses.most_common())
     students = f"{statuses.total()} student{'' if statuses.total() == 1 else 's'}"
     return f"{book.lab.name}: {students} ({counts or 'none left'}). Ran {ran}; {unchanged} unchanged."

@@ -28,5 +28,6 @@ def grades_sheet(book: Gradebook) -> Sheet:
         cells += [row.deduction, row.shown(row.total), f"{lab.max:g}", as_text(notes)]
         if penalised:
             cells.append(f"{round(row.late_penalty, 2):g}" if row.late and row.total is not None else "")
-        lines += [[as_text(who.name), as_text(who.id), *cells] for who in row.people or [row]]
+        labels = [(person.name, person.id) for person in row.people] or [(row.name, row.id)]
+        lines += [[as_text(name), as_text(person_id), *cells] for name, person_id in labels]
     return Sheet(header, sorted(lines, key=lambda line: line[0].casefold()))

@@ -26,7 +26,8 @@ def refresh(book: Gradebook) -> list[Written]:
 
     A file that cannot be read or written, as when Excel has it open, is reported after the others are written.
     """
-    out, written, failures = book.record.folder, [], []
+    out, failures = book.record.folder, []
+    written: list[Written] = []
     with exports_lock(out):
         for draft in [*out.glob(".*.draft"), *out.glob("*/.*.draft")]:
             draft.unlink()

@@ -64,8 +64,8 @@ def receipts(uploads: Sequence[Upload]) -> Iterable[tuple[str, str]]:
 def holds_a_class(members: list[Upload], clues: Clues) -> bool:
     """Whether a zip that the instructor named is several students' work, and not one student's upload."""
     names = [stems(member.parts)[-1] for member in members if is_notebook(member)]
-    vocabulary = clues.vocabulary
-    personal = [name for name in names if vocabulary.personal(name) and not vocabulary.names_a_lab(name)]
+    renamed = [name for name in names if not clues.vocabulary.names_a_lab(name)]
+    personal = [name for name in renamed if clues.vocabulary.personal(name) or re.search(r"\d", name)]
     return len(personal) > 1 or len(set(names)) < len(names) or any(lms_claim(m.parts, clues) for m in members)
 
 

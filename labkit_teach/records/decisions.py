@@ -50,7 +50,7 @@ class Decisions:
                 book.record.set("lateness", replace(book.policy, **given))
             for names, text in (self.restore, ""), (self.withdraw, "withdrawn"):
                 for attempt in (attempt for name in names for attempt in uploads_named(book, name, restoring=not text)):
-                    decide(attempt.student, Mark("withdrawn", attempt.id, text=text))
+                    decide(attempt.student, Mark("withdrawn", attempt.version, text=text))
             for name, other in self.matches:
                 decide(student_named(book, name), Mark("person", text=person_named(book, other)))
             for name, time in self.extensions:

@@ -72,8 +72,8 @@ def read_lab(folder: Path, header: list[str]) -> Lab:
 
 def read_question(page: str, name: str, points: float) -> Question:
     found = re.search(
-        rf'<h2 id="{name}">{name}: (.*?) <span class="quiet">\(max ([\d.]+).*?<aside>(.*?)<div class="note"><b>Rubric</b>'
-        r"(.*?)</div><h3>Model answer</h3>(.*?)</aside>",
+        rf'<h2 id="{name}">{name}: (.*?) <span class="quiet">\(max ([\d.]+).*?<aside>(.*?)'
+        r'<div class="note"><b>Rubric</b>(.*?)</div><h3>Model answer</h3>(.*?)</aside>',
         page,
         re.S,
     )

@@ -11,8 +11,8 @@ from msgspec.structs import replace
 
 from labkit.errors import LabkitError
 from labkit_teach.hashing import value_hash
-from labkit_teach.intake.attempts import GRADED, Attempt, choose, contenders, newest_first
-from labkit_teach.intake.roster import Roster
+from labkit_teach.intake.attempts import GRADED, Attempt, Student, choose, contenders, newest_first
+from labkit_teach.intake.roster import Person, Roster
 from labkit_teach.records.lateness import Policy
 from labkit_teach.records.marks import Mark, Slot
 from labkit_teach.records.rows import Row, content_of
@@ -47,7 +47,8 @@ class Gradebook:
             self.roster, self.policy = record.setting("roster", Roster), record.setting("lateness", Policy) or Policy()
             self.attempts, self.results, marks = record.attempts(), record.results(), record.marks()
         told = {(m.student, *m.slot): m for m in marks.values() if m.kind in RESEATING and m.state == "stands"}
-        self.withdrawn = {mark.item for mark in told.values() if mark.kind == "withdrawn" and not mark.empty}
+        gone = {(mark.student, mark.item) for mark in told.values() if mark.kind == "withdrawn" and not mark.empty}
+        self.withdrawn = {name for name, attempt in self.attempts.items() if (attempt.student, attempt.version) in gone}
         people = {mark.student: mark.text for mark in told.values() if mark.kind == "person" and not mark.empty}
 
         self.handed_in: dict[str, list[Attempt]] = defaultdict(list)
@@ -62,7 +63,7 @@ class Gradebook:
         self.by_key = {student.key: row for row in self.rows for student in row.students}
         # Marks given to someone who had handed in nothing follow them to their own work, but not to a group's.
         self.by_key |= {row.people[0].key: row for row in self.rows if len(row.people) == 1}
-        for attempt_id in self.withdrawn & self.attempts.keys():
+        for attempt_id in self.withdrawn:
             if row := self.by_key.get(self.attempts[attempt_id].student):
                 row.withdrawn.append(self.attempts[attempt_id])
         self.marks: dict[str, Mark] = {}
@@ -112,7 +113,7 @@ class Gradebook:
         """By a student's name, id or key, as the instructor types it."""
 
         def names(row: Row) -> set[str]:
-            members = [*row.students, *row.people]
+            members: list[Student | Person] = [*row.students, *row.people]
             return {text.casefold() for member in members for text in (member.name, member.id, member.key)}
 
         found = [row for row in self.rows if name and name.casefold() in names(row)]

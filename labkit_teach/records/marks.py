@@ -11,7 +11,7 @@ import msgspec
 # flag         the flag's text           any text, once it has been dealt with
 # extension                              the student's own due time, as text
 # handed in                              the time, as text, where the upload's name does not tell it
-# withdrawn    an attempt's id           any text, while it is withdrawn
+# withdrawn    a file's version          any text, while it is withdrawn
 # person                                 the key of the person on the roster who this student is, as text
 type Kind = Literal["points", "comment", "deduction", "flag", "extension", "handed in", "withdrawn", "person"]
 type Slot = tuple[Kind, str]

@@ -158,7 +158,7 @@ def join(by_key: dict[str, Seat], seat: Seat, other: Seat) -> None:
         seat.students += other.students
         seat.people += other.people
         seat.flags += other.flags
-        by_key.update({member.key: seat for member in [*other.students, *other.people]})
+        by_key.update(dict.fromkeys([who.key for who in other.students] + [who.key for who in other.people], seat))
 
 
 def distinct(by_key: dict[str, Seat]) -> list[Seat]:
