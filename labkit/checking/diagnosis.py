@@ -92,6 +92,10 @@ def error_meaning(failure: Failure) -> list[Finding]:
     return []
 
 
+def unused(failure: Failure) -> list[Finding]:
+    return [] if failure.error else failure.habit("ignores an argument")
+
+
 def table_or_plot(failure: Failure) -> list[Finding]:
     words = difference(failure.got, failure.right, failure.part.rtol, failure.part.atol)
     return [Finding("a table or a plot differs", (words,))] if words else []
@@ -129,9 +133,7 @@ DIAGNOSES: list[Callable[[Failure], list[Finding]]] = [
     slip,
     table_or_plot,
     mistake_and_relation,
-    lambda failure: [] if failure.error else failure.habit("ignores an argument"),
-    lambda failure: failure.related(loose, failure.right),
-    symptom,
+    lambda failure: (failure.related(loose, failure.right) or symptom(failure)) + unused(failure),
     lambda failure: failure.habit("draws random numbers") if failure.comparable else [],
 ]
 

@@ -10,6 +10,15 @@ from scipy.special import expit
 
 import labkit
 from labkit.errors import LabkitError
+from labkit_teach.authoring.recorder import rehearsal
+
+SMALL = """
+from labkit.probes import Exercise, call
+warm_up, size = Exercise("warm_up"), Exercise("size")
+warm_up.part("a negative number", 0)(lambda f, rng: [call(f, x=-2)])
+size.part("a positive number", 2)(lambda f, rng: [call(f, x=2)])
+size.part("a negative number", 0)(lambda f, rng: [call(f, x=-2)])
+"""
 
 
 @pytest.fixture
@@ -93,7 +102,84 @@ def test_wrong_names_list_the_right_ones(lab):
         labkit.lab("lab99")
 
 
+def test_a_function_stands_for_its_name(lab, shown):
+    def gradient():
+        pass
+
+    lab.hint(gradient)
+    assert shown[0]["text/plain"].startswith("Hints for gradient (1 of")
+
+
+def test_what_an_answer_prints_is_shown_in_part(lab, shown):
+    lab.check("sigmoid", lambda z: print("<z>", "x" * 10**6) or expit(z))
+    assert "It printed:\n<z> xxx" in shown[0]["text/plain"] and len(shown[0]["text/plain"]) < 700
+
+
+def test_only_a_wrong_curve_is_drawn(lab, shown):
+    for answer in expit, lambda z: "text", np.tanh:
+        lab.check("sigmoid", answer)
+    assert ["image/png" in bundle for bundle in shown] == [False, False, False, True]
+
+
+def test_failing_the_docstrings_example_is_advice(shown):
+    def design_matrix(x, degree):
+        return np.vander(x, degree + 1, increasing=True) if x.dtype == float else x
+
+    labkit.lab("lab01_fitting_and_overfitting").check("design_matrix", design_matrix)
+    assert "correct (2/2)" in shown[0]["text/plain"] and "example in its docstring" in shown[0]["text/plain"]
+
+
+@pytest.mark.parametrize("name", ["lms_line", "lts_line"])
+@pytest.mark.parametrize("result, words", [((1, 2, 3), "a sequence of 3 numbers"), (None, "`return` missing")])
+def test_a_misshapen_line_in_the_assessed_lab_is_explained(shown, name, result, words):
+    labkit.lab("lab10_assessed_practical").check(name, lambda x, y: result)
+    assert f"{name}: wrong" in shown[0]["text/plain"] and words in shown[0]["text/plain"]
+
+
+def test_practice_shows_no_score_and_advice_costs_nothing(tmp_path, shown):
+    (path := tmp_path / "small.py").write_text(SMALL)
+    lab = rehearsal(path)
+    for name in "warm_up", "size":
+        lab.check(name, abs)
+    lab.on_check = None
+    for name in "warm_up", "size":
+        lab.check(name, lambda x: x)
+    lab.progress()
+    *_, practice, advised, progress = (bundle["text/plain"] for bundle in shown)
+    assert list(lab.checks.graded) == ["size"] and practice.startswith("✗ warm_up: wrong\n")
+    assert advised.startswith("✓ size: correct (2/2)\nAdvice, which costs no points: a negative number.")
+    assert progress.startswith("2 of 2 points")
+
+
+def test_cells_in_a_shell_tell_the_truth():
+    """In a process of its own, because IPython's shell takes over `__main__` and the streams."""
+    cells = [
+        f"import labkit; lab = labkit.lab({LAB.name!r})",
+        "def sigmoid(z):\n    raise labkit.NotAttempted('sigmoid')",
+        "scores = sigmoid(1)",
+        "print(scores)",
+        "def gradient(w, b, X, y):\n    score = X @ w + b\n    return scores",
+        "gradient([1], 0, __import__('numpy').ones((2, 1)), 1)",
+        "def sigmoid(z):\n    return (z",
+        "lab.check('sigmoid', sigmoid)",
+        "from scipy.special import expit\ndef sigmoid(z):\n    return expit(z)",
+        "lab.check('sigmoid', sigmoid)",
+    ]
+    program = f"import IPython\nfor cell in {cells}: IPython.InteractiveShell.instance(colors='nocolor').run_cell(cell)"
+    text = subprocess.check_output([sys.executable, "-c", program], text=True)
+    assert text.count("waits for `sigmoid`") == 2 and "NameError: name 'scores'" in text
+    assert "sigmoid: crashed (0/2)\nIts cell has a syntax error" in text and text.endswith("sigmoid: correct (2/2)\n")
+
+
 def test_the_students_side_loads_nothing_of_the_instructors():
-    program = f"import sys, labkit.commands.check; labkit.lab({LAB.name!r}).check('sigmoid', abs); print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
-    assert not {"labkit.authoring", "labkit.grading", "labkit_teach.course", "nbformat"} & set(loaded)
+    program = f"""
+import importlib, pkgutil, sys, labkit
+print("numpy" in sys.modules)
+for module in pkgutil.walk_packages(labkit.__path__, "labkit."):
+    if not module.name.endswith("__main__"):
+        importlib.import_module(module.name)
+labkit.lab({LAB.name!r}).check("sigmoid", abs)
+print(*sys.modules)"""
+    words = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert words[0] == "False" and "labkit.checking.diagnosis" in words
+    assert [word for word in words if word.partition(".")[0] in ("labkit_teach", "nbformat")] == []
