@@ -40,3 +40,8 @@ def bound(statement: ast.stmt) -> set[str]:
     if isinstance(statement, ast.Import | ast.ImportFrom):
         return {alias.asname or alias.name.partition(".")[0] for alias in statement.names}
     return {n.id for n in ast.walk(statement) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+
+
+def defines(text: str, name: str) -> bool:
+    """Whether text that may not be valid Python holds a definition of the name."""
+    return bool(re.search(rf"(?m)^([ \t]*(def|class) +{re.escape(name)}\b|{re.escape(name)} *=(?!=))", text))

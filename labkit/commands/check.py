@@ -15,7 +15,6 @@ from labkit.running.differences import differences
 from labkit.running.messages import Job
 from labkit.running.runner import Runner, spawn
 from labkit.running.scoring import accidents, code_cells, score
-from labkit.running.watchdog import Allowance
 from labkit.session import checks_path
 
 BLANK = re.compile(r"\s*\*\*Answer (\d+)\.\*\*\s*(\*Write your answer here\.\*)?\s*")
@@ -43,7 +42,7 @@ def self_check(notebook: Path) -> str:
     path = checks_path(name, folder)
     checks, key = Checks.load(path), load_key(path.with_suffix(".json"))
     job = Job(cells=code_cells(cells), exercises=list(checks.exercises), seed=key["seed"])
-    runner = Runner(partial(spawn, "labkit.running.worker", str(path), folder), Allowance())
+    runner = Runner(partial(spawn, "labkit.running.worker", str(path), folder))
     run, verdicts, _ = score(runner, job, checks, key)
 
     own = {number: source for number, source in job.cells.items() if not cells[number - 1].handed_out}
@@ -51,7 +50,7 @@ def self_check(notebook: Path) -> str:
     details = [
         f"{name}:\n" + textwrap.indent(f"{verdict.message}\n{verdict.example}\n{verdict.expected}".strip(), "    ")
         for name, verdict in verdicts.items()
-        if not verdict.settled and verdict.state != "not attempted"
+        if verdict.mistakes or not (verdict.settled or verdict.state == "not attempted")
     ]
     total, table = summary(checks.exercises.values(), verdicts, checks.assessed)
     if blank := ", ".join(blank_answers(cells)):

@@ -1,12 +1,12 @@
 """What the runner and a notebook's process say to each other. That process is the student's, so all is validated."""
 
-from typing import IO, Any, Literal
+from typing import Any, Literal
 
 from msgspec import Struct, msgpack
 
 from labkit.checking.keys import Outcome
 
-MESSAGE_SIZE = 8 * 2**20
+MESSAGE_SIZE = 64 * 2**20  # as large as a notebook may be
 FAULT = "This is a fault in labkit, not in the notebook"
 
 
@@ -22,7 +22,6 @@ class Job(Struct, kw_only=True):
     cells: dict[int, str]
     exercises: list[str]  # those to probe
     seed: int
-    omitted: set[Step] = set()
     stopped: dict[Step, str] = {}  # the steps that ended an earlier try, with the reason
 
 
@@ -42,35 +41,21 @@ class Trouble(Struct, tag=True):
     text: str
 
 
-class Shown(Struct, tag=True):
-    cell: int
-    text: str = ""
-    cut: bool = False
-    figure: bytes = b""
-
-
-class Relayed(Struct, tag=True):
-    content: bytes
-
-
-type Stage = Literal["ready", "end", "done"]
-type Message = Began | Probed | Trouble | Shown | Relayed | Stage
+type Message = Began | Probed | Trouble | Literal["ready", "end", "done"]
 
 
 class Channel:
-    def __init__(self, reader: IO[bytes], writer: IO[bytes]) -> None:
-        self.reader, self.writer, self.received = reader, writer, 0
+    def __init__(self, reader: Any, writer: Any) -> None:
+        self.reader, self.writer = reader, writer
 
     def send(self, message: object) -> None:
         content = msgpack.encode(message)
         self.writer.write(len(content).to_bytes(4) + content)
         self.writer.flush()
 
-    def receive(self, kind: Any = Message, most: int = MESSAGE_SIZE) -> Any:
+    def receive(self, kind: Any = Message) -> Any:
         """Raises EOFError if the other side has ended, or talks nonsense."""
         try:
-            size = min(int.from_bytes(self.reader.read(4)), most)
-            self.received += size
-            return msgpack.decode(self.reader.read(size), type=kind)
+            return msgpack.decode(self.reader.read(min(int.from_bytes(self.reader.read(4)), MESSAGE_SIZE)), type=kind)
         except (OSError, ValueError, TypeError, RecursionError) as error:
             raise EOFError from error

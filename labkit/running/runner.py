@@ -4,34 +4,29 @@ import contextlib
 import os
 import subprocess
 import sys
+import threading
+import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
-from msgspec import structs
+import psutil
+from msgspec import Struct, structs
 
-from labkit.checking.values import plain
 from labkit.errors import LabkitError
-from labkit.running.messages import Began, Channel, Job, Probed, Relayed, Shown, Step, Trouble
-from labkit.running.watchdog import Allowance, Watchdog
+from labkit.running.messages import Began, Channel, Job, Message, Probed, Step, Trouble
 
-MAX_TRIES, MAX_TROUBLES, MAX_MESSAGES, MAX_RECEIVED = 60, 60, 200_000, 256 * 2**20
-SETTINGS = {
-    "MPLBACKEND": "module://matplotlib_inline.backend_inline",
-    "OMP_NUM_THREADS": "1",
-    "PYTHONHASHSEED": "0",  # the same notebook gives the same grade
-    "PYTHONUTF8": "1",
-}
+SECONDS, PROBE_SECONDS = 60, 10  # of CPU time, for one statement and for one exercise's probes
+SLACK = 5  # a step that sleeps, or shares a busy machine, gets this many times its limit on the clock
+INLINE_FIGURES = "module://matplotlib_inline.backend_inline"
+SETTINGS = {"MPLBACKEND": INLINE_FIGURES, "OMP_NUM_THREADS": "1", "PYTHONHASHSEED": "0", "PYTHONUTF8": "1"}
 
 
-@dataclass
-class Run:
-    at_check: dict[str, Probed] = field(default_factory=dict)  # each exercise at its last check call
-    at_end: dict[str, Probed] = field(default_factory=dict)
-    troubles: list[Trouble] = field(default_factory=list)
-    shown: list[Shown] = field(default_factory=list)
-    stopped: dict[Step, str] = field(default_factory=dict)
+class Run(Struct):
+    stopped: dict[Step, str] = {}
+    at_check: dict[str, Probed] = {}  # each exercise at its last check call
+    at_end: dict[str, Probed] = {}
+    troubles: list[Trouble] = []
     finished: bool = False
 
 
@@ -40,76 +35,80 @@ def spawn(module: str, argument: str, folder: Path) -> Iterator[tuple[int, Chann
     """A new interpreter, by its process id, and the channel to it."""
     command, pipe = [sys.executable, "-P", "-m", module, argument], subprocess.PIPE
     with subprocess.Popen(command, stdin=pipe, stdout=pipe, cwd=folder, env=os.environ | SETTINGS) as process:
-        assert process.stdin and process.stdout
-        try:
-            yield process.pid, Channel(process.stdout, process.stdin)
-        finally:
+        yield process.pid, Channel(process.stdout, process.stdin)
+
+
+class Runner:
+    def __init__(self, launch: Callable[[], contextlib.AbstractContextManager[tuple[int, Channel]]]) -> None:
+        self.launch, self.tries_left = launch, 60
+
+    def objection(self, process: psutil.Process, step: Step, spent: float) -> str:
+        """Why the step must be stopped, if it must."""
+        limit = PROBE_SECONDS if step.exercise else SECONDS
+        return f"timed out after {limit} s" if spent > limit else ""
+
+    def watch(self, process: psutil.Process, over: threading.Event) -> None:
+        """Time the steps from outside, where the notebook's code cannot interfere, and kill the process in the end."""
+        spent: dict[Step, float] = defaultdict(float)
+        cpu, clock = 0.0, time.monotonic()
+        with contextlib.suppress(psutil.NoSuchProcess):
+            while not self.stopping and not over.wait(0.1):
+                step, used, now = self.step, sum(process.cpu_times()[:2]), time.monotonic()
+                if now - clock < 1:  # or this process was suspended, which is not the student's time
+                    spent[step] += max(used - cpu, (now - clock) / SLACK)
+                cpu, clock = used, now
+                if reason := self.objection(process, step, spent[step]):
+                    self.stopping[step] = reason
             process.kill()
 
-
-@dataclass
-class Runner:
-    launch: Callable[[], contextlib.AbstractContextManager[tuple[int, Channel]]]
-    allowance: Allowance
-    excess: Callable[[Any], str] = lambda process: ""
-    relay: Callable[[bytes], bytes] = lambda content: b""
-
     @contextlib.contextmanager
-    def started(self, job: Job) -> Iterator[tuple[Channel, Watchdog]]:
+    def started(self, job: Job) -> Iterator[Channel]:
         """A watched process at work on the job. If it dies, the block just ends."""
+        self.step, self.stopping, over = Step(), dict[Step, str](), threading.Event()
         with contextlib.suppress(EOFError, ConnectionError), self.launch() as (pid, channel):
-            greeting = Trouble(Step(), "fault", "it ended at once")
-            with contextlib.suppress(EOFError):
-                greeting = channel.receive()
-            if isinstance(greeting, Trouble):
-                raise LabkitError(f"The process that runs notebooks could not start: {greeting.text}")
-            (dog := Watchdog(pid, self.allowance, self.excess)).start()
             try:
-                channel.send(job)
-                yield channel, dog
+                process = psutil.Process(pid) if (greeting := channel.receive()) == "ready" else None
+            except (EOFError, psutil.NoSuchProcess):
+                process, greeting = None, Trouble(Step(), "fault", "it ended at once")
+            if not process:
+                raise LabkitError(f"The process that runs notebooks could not start: {greeting.text}")
+            (watchdog := threading.Thread(target=self.watch, args=(process, over), daemon=True)).start()
+            try:
+                with contextlib.suppress(ConnectionError):
+                    channel.send(job)
+                yield channel
             finally:
-                dog.over.set()
-                dog.join()
+                over.set()
+                watchdog.join()
 
     def run(self, job: Job, unsettled: Callable[[Run], list[str]]) -> Run:
         """`unsettled` says which exercises to probe again at the end of the notebook."""
-        for _ in range(MAX_TRIES):
-            run = Run(stopped=job.stopped)
-            with self.started(job) as (channel, dog):
-                self.listen(job, channel, dog, run, unsettled)
-            step = dog.culprit if dog.reason else dog.step
-            if run.finished or self.allowance.left <= 0 or step in job.stopped:
-                break
-            fatal = [trouble.text for trouble in run.troubles if trouble.kind == "fatal"]
-            job = structs.replace(
-                job, stopped=job.stopped | {step: (fatal or [dog.reason or "crashed the interpreter"])[0]}
-            )
-        return run
+        while True:
+            run = Run(job.stopped)
+            with self.started(job) as channel:
+                self.listen(channel, run, unsettled)
+            self.tries_left -= 1
+            stopping = self.stopping or {self.step: "crashed the interpreter"}
+            if run.finished or self.tries_left <= 0 or stopping.keys() <= job.stopped.keys():
+                return run
+            job = structs.replace(job, stopped=job.stopped | stopping)
 
-    def listen(
-        self, job: Job, channel: Channel, dog: Watchdog, run: Run, unsettled: Callable[[Run], list[str]]
-    ) -> None:
-        for _ in range(MAX_MESSAGES):
-            match channel.receive() if channel.received < MAX_RECEIVED else None:
+    def messages(self, channel: Channel) -> Iterator[Message]:
+        return iter(channel.receive, None)
+
+    def listen(self, channel: Channel, run: Run, unsettled: Callable[[Run], list[str]]) -> None:
+        for message in self.messages(channel):
+            match message:
                 case Began(step):
-                    self.allowance.passed.add(dog.step)
-                    dog.step = step
-                case Probed(step, outcomes) as probed if step.exercise in job.exercises:
-                    with contextlib.suppress(ValueError, RecursionError):
-                        for outcome in outcomes:
-                            outcome["values"] = [plain(value) for value in outcome.get("values", [])]
-                        (run.at_check if step.cell else run.at_end)[step.exercise] = probed
-                case Trouble(step, kind, text):
-                    if len(run.troubles) < MAX_TROUBLES or kind == "fatal":
-                        run.troubles.append(Trouble(step, kind, text[:600]))
-                    if kind == "fatal":
-                        return
-                case Shown() as shown:
-                    run.shown.append(shown)
-                case Relayed(content):
-                    channel.send(Relayed(self.relay(content)))
+                    self.step = step
+                case Probed(step):
+                    (run.at_check if step.cell else run.at_end)[step.exercise] = message
+                case Trouble(_, "fatal", text):
+                    self.stopping[self.step] = text
+                case Trouble():
+                    run.troubles.append(message)
                 case "end":
                     channel.send(unsettled(run))
-                case last:
-                    run.finished = last == "done"
-                    return
+            run.finished = message == "done"
+            if run.finished or self.stopping:
+                return

@@ -10,24 +10,24 @@ from typing import Any
 
 import numpy as np
 from IPython.core.error import UsageError
-from msgspec import msgpack, structs
+from msgspec import structs
 
 from labkit import session
 from labkit.analysis import bound, parse_cell
 from labkit.checking.evidence import describe
 from labkit.checking.keys import Outcome
 from labkit.errors import NotAttempted
-from labkit.running.messages import FAULT, MESSAGE_SIZE, Began, Channel, Job, Probed, Step, Trouble
+from labkit.running.messages import FAULT, Began, Channel, Job, Probed, Step, Trouble
 from labkit.running.shell import Shell
 
 FOREIGN = ImportError, OSError, EOFError, UsageError
+SHOW_FIGURES = ast.parse("__import__('matplotlib.pyplot').pyplot.show()").body[0]
 
 
 class Worker:
     def __init__(self, job: Job, channel: Channel, shell: Any, lab: session.Lab) -> None:
         self.job, self.channel, self.shell, self.lab = job, channel, shell, lab
         self.step = Step()
-        self.checked: dict[str, Any] = {}
         self.unset: set[str] = set()  # what failed statements would have defined
         session.prepared, lab.on_check, shell.on_command = lab, self.check, self.refuse
 
@@ -39,34 +39,30 @@ class Worker:
 
     def begin(self, step: Step) -> bool:
         """Whether to take the step. The runner times it, and leaves it out next time if it has to be stopped."""
-        if wanted := step not in self.job.stopped and step not in self.job.omitted:
+        if wanted := step not in self.job.stopped:
             self.step = step
             self.channel.send(Began(step))
         return wanted
 
     def check(self, name: str, answer: Any) -> None:
-        if name not in self.job.exercises:
-            return
-        self.checked[name] = self.shell.user_ns.get(name, answer)
         exercise, around = self.lab.checks.exercises[name], self.step
         step = structs.replace(around, exercise=name)
-        reason = self.job.stopped.get(step, "gave a result that is too large")
-        seen = [Outcome(values=[], error=f"Stopped: it {reason}")] * len(exercise.parts)
         try:
-            if (
-                self.begin(step)
-                and len(msgpack.encode(got := exercise.observe(answer, self.job.seed))) < MESSAGE_SIZE // 2
-            ):
-                seen = got
-            self.channel.send(Probed(step, seen))
+            if self.begin(step):
+                self.channel.send(Probed(step, exercise.observe(answer, self.job.seed)))
+            else:
+                stopped = Outcome(values=[], error=f"Stopped: it {self.job.stopped[step]}")
+                self.channel.send(Probed(step, [stopped] * len(exercise.parts)))
         except Exception as error:  # the answer's own errors are in its outcomes
             self.report("fault", describe(error))
         self.begin(around)
 
+    def check_again(self, names: list[str]) -> None:
+        for name in (name for name in names if name in self.shell.user_ns):
+            self.check(name, self.shell.user_ns[name])
+
     def failed(self, error: BaseException) -> None:
-        if isinstance(error, MemoryError):  # what it holds would starve the later cells
-            self.report("fatal", "ran out of memory")
-        elif isinstance(error, EOFError):
+        if isinstance(error, EOFError):
             self.report("foreign", "asks for input, and nobody is there to type it")
         elif isinstance(error, SystemExit):
             self.report("error", "calls exit()")
@@ -97,30 +93,18 @@ class Worker:
             self.run_statement(Step(number, len(statements)), SHOW_FIGURES, "<figures>", False)
             pyplot.close("all")
 
-    def work(self) -> None:
+    def run(self) -> None:
         try:
-            self.run()
+            random.seed(0)
+            np.random.seed(0)
+            for number, source in self.job.cells.items():
+                self.run_cell(number, source)
+            self.begin(Step())
+            self.channel.send("end")
+            self.check_again(self.channel.receive(list[str]))
+            self.channel.send("done")
         except Exception as error:  # the notebook's own errors never get here
             self.report("fatal", f"could not be run. {FAULT}: {describe(error)}")
-
-    def run(self) -> None:
-        random.seed(0)
-        np.random.seed(0)
-        for number, source in self.job.cells.items():
-            self.run_cell(number, source)
-        self.begin(Step())
-        names = self.shell.user_ns
-        for name in [name for name, answer in self.checked.items() if names.get(name, answer) is not answer]:
-            self.report("remark", f"`{name}` is given another value after its last check; the better one counts")
-        self.channel.send("end")
-        hung = {step.exercise for step in self.job.stopped if step.cell}
-        for name in self.channel.receive(list[str]):
-            if name in names and not (name in hung and self.checked.get(name) is names[name]):
-                self.check(name, names[name])
-        self.channel.send("done")
-
-
-SHOW_FIGURES = ast.parse("__import__('matplotlib.pyplot').pyplot.show()").body[0]
 
 
 def take_streams() -> Channel:
@@ -134,12 +118,7 @@ def take_streams() -> Channel:
     return channel
 
 
-def main() -> None:
-    runner = take_streams()
-    shell, lab = Shell.start(), session.Lab(Path(sys.argv.pop()), quiet=True)
-    runner.send("ready")
-    Worker(runner.receive(Job, most=2**32), runner, shell, lab).work()
-
-
 if __name__ == "__main__":
-    main()
+    runner, ipython, quiet_lab = take_streams(), Shell.start(), session.Lab(Path(sys.argv.pop()), quiet=True)
+    runner.send("ready")
+    Worker(runner.receive(Job), runner, ipython, quiet_lab).run()

@@ -13,15 +13,15 @@ from labkit.checking.keys import Key
 from labkit.checking.scoring import failing, measured
 from labkit.checking.verdict import Verdict
 from labkit.probes import Checks, Exercise
-from labkit.running.messages import Probed, Relayed
+from labkit.running.messages import Channel, Probed
 from labkit.running.runner import Run
 from labkit.running.scoring import Score
-from labkit.running.watchdog import Allowance
 from labkit_teach.dataflow import ANYTHING
+from labkit_teach.grading.confined import Allowance
 from labkit_teach.grading.processes import Processes
 from labkit_teach.grading.program import Program
 from labkit_teach.grading.selection import Plan
-from labkit_teach.grading.tasks import SecondPass, Serve
+from labkit_teach.grading.tasks import Relayed, SecondPass, Serve
 
 
 class Carried(NamedTuple):
@@ -53,13 +53,12 @@ class Carrying:
             exercise = self.checks.exercises[name]
             if verdict.points >= exercise.points or not (earlier := self.earlier_used(name)):
                 continue
-            # An earlier answer that was accepted can differ from the solution too, as a list does from an array.
-            suspects = [each for each in earlier if each not in carried.verdicts or not carried.verdicts[each].settled]
-            suspects = [
-                each for each in suspects if each not in carried.verdicts or carried.verdicts[each].state != "carried"
-            ]
+            sound = {each for each, its in carried.verdicts.items() if its.settled or its.state == "carried"}
+            suspects = [each for each in earlier if each not in sound]
             failed = before = self.failed_parts(exercise, self.first.counted.get(name))
             trouble = False
+            # First all, since an accepted answer can differ from the solution too, as a list does from an array.
+            # Then fewer, since the later answer may suit an earlier one as the student wrote it.
             for given in dict.fromkeys([tuple(earlier), tuple(suspects), *((each,) for each in suspects)]):
                 if given and any(exercise.parts[index].points for index in failed):
                     run, intact = self.second_pass(exercise, given)
@@ -125,15 +124,15 @@ class Solution:
         self.carrying, self.failed, self.stack = carrying, False, contextlib.ExitStack()
         self.plan = Plan.of(carrying.solution, carrying.solution.needed((), given).steps)
         self.task = Serve(cells=self.plan.cells, omitted=self.plan.omitted, exercises=[], seed=0, offered=list(given))
-        self.channel = None
+        self.channel: Channel | None = None
 
     def relay(self, content: bytes) -> bytes:
         try:
             if not content:
                 self.close()
-                allowance = replace(self.carrying.allowance, hung=set())
+                allowance = replace(self.carrying.allowance)
                 runner = self.carrying.processes.runner(allowance, self.plan.imports)
-                self.channel = self.stack.enter_context(runner.started(self.task))[0]
+                self.channel = self.stack.enter_context(runner.started(self.task))
             elif self.channel:
                 self.channel.send(Relayed(content))
             reply: Relayed = self.channel.receive(Relayed) if self.channel else Relayed(b"")
@@ -151,9 +150,7 @@ def amended(verdict: Verdict, exercise: Exercise, before: set[int], failed: set[
     points = exercise.points - sum(exercise.parts[index].points for index in failed)
     right = f"a right {listed(causes)}"
     if points >= exercise.points:
-        return Verdict(
-            "carried", exercise.points, f"This is right, given {right}. A slip costs only once.", blame=causes
-        )
+        return Verdict("carried", exercise.points, f"This is right, given {right}.", blame=causes)
     still = exercise.parts[min(index for index in failed if exercise.parts[index].points)].title
     if points > verdict.points:
         earned = f"Some parts earn their points because they are right, given {right}."

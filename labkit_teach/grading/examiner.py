@@ -2,26 +2,32 @@
 
 import warnings
 import weakref
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from labkit.checking.keys import Key
 from labkit.notebook import read_cells
 from labkit.probes import Checks
 from labkit.running.runner import Run
 from labkit.running.scoring import Score, accidents, code_cells, score
-from labkit.running.watchdog import Allowance
 from labkit_teach.course import LabFiles
 from labkit_teach.grading.assessment import Assessment, Output
 from labkit_teach.grading.carrying import Carrying
+from labkit_teach.grading.confined import Allowance
 from labkit_teach.grading.limits import FIGURE_SIZE, FIGURES, KEPT_TEXT
 from labkit_teach.grading.notes import Findings
 from labkit_teach.grading.processes import Processes
 from labkit_teach.grading.program import Program
 from labkit_teach.grading.selection import Plan, Selector
 from labkit_teach.grading.settings import Settings
-from labkit_teach.grading.tasks import FirstPass
+from labkit_teach.grading.tasks import FirstPass, Shown
 
 STATEMENTS_WORTH = 30  # a notebook's time on the clock, in time limits of one statement
+
+
+class FirstResult(NamedTuple):
+    score: Score
+    outputs: dict[int, Output]
 
 
 class Examiner:
@@ -41,10 +47,13 @@ class Examiner:
         for allowance in self.allowances.copy():
             allowance.left = 0
 
-    def first_pass(self, plan: Plan, helpers: Mapping[str, bytes], allowance: Allowance) -> Score:
-        names = list(self.checks.graded)
-        task = FirstPass(cells=plan.cells, omitted=plan.omitted, exercises=names, seed=self.key["seed"])
-        return score(self.processes.runner(allowance, plan.imports, helpers), task, self.checks, self.key)
+    def first_pass(self, plan: Plan, helpers: Mapping[str, bytes], allowance: Allowance) -> FirstResult:
+        task = FirstPass(
+            cells=plan.cells, omitted=plan.omitted, exercises=list(self.checks.graded), seed=self.key["seed"]
+        )
+        runner = self.processes.runner(allowance, plan.imports, helpers)
+        scored = score(runner, task, self.checks, self.key)
+        return FirstResult(scored, outputs(plan, scored.run, runner.shown))
 
     def assess(self, content: bytes, helpers: Mapping[str, bytes]) -> Assessment:
         seconds, patience = self.settings.seconds, self.settings.patience
@@ -56,16 +65,14 @@ class Examiner:
         program = Program(code_cells(cells), helpers)
         own = self.selector.own_cells(dict(enumerate(cells, 1)), program)
         plan = Plan.everything(program) if self.settings.everything else self.selector.plan(program, own)
-        first = self.first_pass(plan, helpers, allowance)
+        first, shown = self.first_pass(plan, helpers, allowance)
         if in_doubt(program, plan, first.run):
-            first = self.first_pass(plan := Plan.everything(program), helpers, allowance)
+            first, shown = self.first_pass(Plan.everything(program), helpers, allowance)
 
         carrying = Carrying(self.checks, self.key, self.solution, self.processes, program, helpers, allowance, first)
         verdicts, flags = carrying.carry()
         findings = Findings(content, cells, program, own, first, verdicts, self.checks, self.solution)
-        findings.explain_undefined()
         code = {name: source for name in verdicts if (source := graded_source(name, program, first))}
-        shown = outputs(program, plan, first.run)
         return Assessment(verdicts, findings.notes(), findings.flags() + flags, code, accidents(first.run), shown)
 
 
@@ -90,12 +97,12 @@ def graded_source(name: str, program: Program, first: Score) -> str:
     return program.cells[step.cell] if step else ""
 
 
-def outputs(program: Program, plan: Plan, run: Run) -> dict[int, Output]:
+def outputs(plan: Plan, run: Run, sent: Sequence[Shown]) -> dict[int, Output]:
     """Of the cells that were run whole. What the notebook's process sent is bounded here again."""
     partial = {step.cell for step in plan.omitted}
     found = {number: Output() for number in plan.cells if number not in partial}
     room = FIGURES
-    for shown in (shown for shown in run.shown if shown.cell in found):
+    for shown in (shown for shown in sent if shown.cell in found):
         if not shown.figure:
             found[shown.cell].text, found[shown.cell].cut = shown.text[:KEPT_TEXT], shown.cut
         elif shown.figure.startswith(b"\x89PNG") and len(shown.figure) <= FIGURE_SIZE and (room := room - 1) >= 0:

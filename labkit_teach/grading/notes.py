@@ -7,10 +7,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from labkit.analysis import defines
 from labkit.checking.verdict import Verdict
 from labkit.notebook import Cell
 from labkit.probes import Checks
-from labkit.running.messages import FAULT, Step, Trouble
+from labkit.running.messages import FAULT, Step
 from labkit.running.scoring import Score, accidents, sentence
 from labkit_teach.grading.program import Program, read_cell
 
@@ -31,12 +32,6 @@ def oddities(content: bytes) -> list[str]:
         "has duplicate or missing cell ids": notebook.get("nbformat_minor") == 5 and len(set(ids)) < len(ids),
     }
     return [f"The file {oddity}, which does no harm" for oddity, present in found.items() if present]
-
-
-def defines(text: str, name: str) -> bool:
-    """Whether text that may not be valid Python holds a definition of the name, other than its stub."""
-    found = re.search(rf"(?m)^(?:[ \t]*(?:def|class) +{re.escape(name)}\b|{re.escape(name)} *=(?!=))", text)
-    return bool(found) and f'NotAttempted("{name}")' not in text
 
 
 def libraries_behind(program: Program, steps: set[Step]) -> set[str]:
@@ -86,16 +81,6 @@ class Findings:
             flags.append("The student saw more points than the grader gave")
         return flags
 
-    def explain_undefined(self) -> None:
-        """An answer whose own cell fails was attempted, and its verdict should say what happened."""
-        for name in (name for name in self.lost if name not in self.first.counted):
-            for trouble in self.first.run.troubles:
-                source = self.program.cells.get(trouble.step.cell, "")
-                statement = self.program.statements.get(trouble.step)
-                sets_it = name in statement.flow.binds if statement else defines(source, name)
-                if sets_it and self.verdicts[name].state == "not attempted":
-                    self.verdicts[name] = Verdict("crashed", 0, f"`{name}` gets no value. {sentence(trouble)}")
-
     def habits(self) -> list[str]:
         """What the checks are proof against, but a notebook's own cells are not."""
         seen = self.first.run.at_check | self.first.run.at_end
@@ -141,20 +126,19 @@ class Findings:
         troubles = [trouble for trouble in self.first.run.troubles if trouble.kind == "foreign"]
         behind = self.program.behind(name).steps if troubles else set()
         for trouble in troubles:
-            if trouble.step in behind and self.bears_on(trouble, name, failed=bool(errors) or not probed):
+            # A failed setting, such as the working folder, is behind every exercise, but can explain only an error.
+            rests_on_it = trouble.step in behind and (errors or self.program.statements[trouble.step].flow.binds)
+            if rests_on_it or (not probed and defines(self.program.cells.get(trouble.step.cell, ""), name)):
                 return sentence(trouble).partition("\n")[0]
         return ""
-
-    def bears_on(self, trouble: Trouble, name: str, failed: bool) -> bool:
-        """A setting such as the working folder is behind every exercise, but explains only an error."""
-        return failed or bool(self.program.statements[trouble.step].flow.binds)
 
     def misplaced(self, name: str) -> Iterator[str]:
         """Code for an exercise that the grader could not find, or found only as its stub."""
         if self.verdicts[name].state != "not attempted":
             return
         for number, cell in enumerate(self.cells, 1):
-            if cell.kind != "code" and not cell.handed_out and defines(cell.source, name):
+            stub = cell.handed_out or f'NotAttempted("{name}")' in cell.source
+            if cell.kind != "code" and not stub and defines(cell.source, name):
                 yield f"Cell {number} holds code for `{name}`, but is a text cell and so was not run"
         written = {
             bound for number in self.own for each in read_cell(self.program.cells[number]) for bound in each.flow.binds

@@ -15,12 +15,11 @@ import msgspec
 
 from labkit.errors import LabkitError
 from labkit.running.messages import Channel
-from labkit.running.runner import SETTINGS, Runner, spawn
-from labkit.running.watchdog import Allowance
+from labkit.running.runner import SETTINGS, spawn
 from labkit_teach.course import LabFiles
 from labkit_teach.dataflow import words
 from labkit_teach.grading import sandbox
-from labkit_teach.grading.limits import excess
+from labkit_teach.grading.confined import Allowance, Confined
 from labkit_teach.grading.settings import MB, Settings
 from labkit_teach.grading.tasks import Fork, Setup
 
@@ -119,7 +118,7 @@ class Processes:
                 raise LabkitError(f"The process that runs notebooks has ended: {said or 'it was killed'}")
             yield int.from_bytes(pid), Channel(reader, writer)
 
-    def runner(self, allowance: Allowance, imports: Collection[str], helpers: Mapping[str, bytes] = {}) -> Runner:
+    def runner(self, allowance: Allowance, imports: Collection[str], helpers: Mapping[str, bytes] = {}) -> Confined:
         """Each of its tries gets a new process, in a new folder that holds only the helper files."""
         folder = self.root / os.urandom(8).hex()
 
@@ -137,4 +136,4 @@ class Processes:
             finally:
                 remove(folder)
 
-        return Runner(launch, allowance, lambda process: excess(folder, process.num_threads()))
+        return Confined(launch, allowance, folder)

@@ -24,7 +24,7 @@ from labkit.running.shell import Shell
 from labkit.running.worker import take_streams
 from labkit.session import Lab
 from labkit_teach.grading import sandbox
-from labkit_teach.grading.tasks import Fork, Setup, Task
+from labkit_teach.grading.tasks import FirstPass, Fork, SecondPass, Serve, Setup
 from labkit_teach.grading.workers import WORKERS, Formatter, Publisher
 
 # Whatever a library does on first use happens here once, and not in each notebook's process.
@@ -32,6 +32,12 @@ REHEARSALS = {
     "numpy.random": """
 import numpy
 numpy.unique(numpy.random.default_rng(0).normal(size=3)), numpy.median([1])
+
+def answer(*inputs):
+    return [numpy.log(inputs[0]) for each in inputs]
+
+for exercise in checks.graded.values():
+    exercise.observe(answer, 0)
 """,
     "pandas": """
 import io, pandas
@@ -70,6 +76,7 @@ class Host:
 
     def rehearse(self, source: str) -> None:
         names = dict(self.shell.user_ns)
+        self.shell.user_ns["checks"] = self.lab.checks
         python, statements = parse_cell(source)
         for statement in statements:
             self.shell.run_statement(statement, self.shell.compile.cache(python), show=True)
@@ -89,8 +96,8 @@ class Host:
             else:
                 gc.enable()
                 channel.send("ready")
-                task = channel.receive(Task, most=2**32)
-                WORKERS[type(task)](task, channel, self.shell, self.lab).work()
+                task = channel.receive(FirstPass | SecondPass | Serve)
+                WORKERS[type(task)](task, channel, self.shell, self.lab).run()
         finally:
             os._exit(0)  # without waiting for the notebook's threads
 

@@ -1,8 +1,8 @@
-"""What the grader asks of the processes that it starts."""
+"""What the grader asks of the processes that it starts, and what only they say."""
 
 from msgspec import Struct
 
-from labkit.running.messages import Job
+from labkit.running.messages import Job, Step
 from labkit_teach.grading.settings import Isolation
 
 
@@ -20,16 +20,30 @@ class Fork(Struct):
     imports: list[str]  # for the server to load first
 
 
-class FirstPass(Job, tag=True, kw_only=True):
+class Task(Job, kw_only=True):
+    omitted: set[Step] = set()  # statements that are not needed
+
+
+class FirstPass(Task, tag=True, kw_only=True):
     pass
 
 
-class SecondPass(Job, tag=True, kw_only=True):
+class SecondPass(Task, tag=True, kw_only=True):
     helpers: list[str]  # modules
 
 
-class Serve(Job, tag=True, kw_only=True):
+class Serve(Task, tag=True, kw_only=True):
     offered: list[str]
 
 
-type Task = FirstPass | SecondPass | Serve
+class Shown(Struct, tag=True):
+    cell: int
+    text: str = ""
+    cut: bool = False
+    figure: bytes = b""
+
+
+class Relayed(Struct, tag=True):
+    """A message between a second pass and the solution's process, which the grader passes on unread."""
+
+    content: bytes

@@ -4,6 +4,7 @@ import copy
 import io
 import sys
 import threading
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +12,11 @@ from IPython.core.displaypub import DisplayPublisher
 from IPython.core.formatters import DisplayFormatter
 from msgspec import msgpack
 
-from labkit.running.messages import Job, Relayed, Shown, Step
+from labkit.running.messages import Channel, Job, Step
 from labkit.running.worker import Worker
 from labkit_teach.grading.limits import FIGURE_SIZE, FIGURES, KEPT_TEXT, PRINTED, excess
 from labkit_teach.grading.link import CannotCross, Link, Result
-from labkit_teach.grading.tasks import FirstPass, SecondPass, Serve
+from labkit_teach.grading.tasks import FirstPass, Relayed, SecondPass, Serve, Shown, Task
 
 
 class Printed(io.TextIOBase):
@@ -63,18 +64,47 @@ class Publisher(DisplayPublisher):
         pass
 
 
+def exchange(channel: Channel, content: bytes) -> bytes:
+    channel.send(Relayed(content))
+    reply: Relayed = channel.receive(Relayed)
+    return reply.content
+
+
 class Grader(Worker):
-    """Also reports each cell's output, and keeps to the limits of its scratch folder."""
+    """Takes only the task's steps, reports each cell's output, and keeps to the limits of its scratch folder."""
+
+    job: Task
 
     def run(self) -> None:
         self.folder, self.figures = Path.cwd(), 0
+        self.checked: dict[str, Any] = {}
         self.shell.display_pub.on_figure = self.figure
         super().run()
 
     def begin(self, step: Step) -> bool:
+        if step in self.job.omitted:
+            return False
         if reason := excess(self.folder, threading.active_count()):
             self.report("fatal", reason)  # now, while the step that did it is still the last one begun
         return super().begin(step)
+
+    def failed(self, error: BaseException) -> None:
+        if isinstance(error, MemoryError):  # what it holds would starve the later cells
+            self.report("fatal", "ran out of memory")
+        super().failed(error)
+
+    def check(self, name: str, answer: Any) -> None:
+        if name in self.job.exercises:
+            self.checked[name] = self.shell.user_ns.get(name, answer)
+            super().check(name, answer)
+
+    def check_again(self, names: list[str]) -> None:
+        """An answer that had to be stopped at its check gets no second chance to hang, unless it has changed."""
+        changed = [name for name, answer in self.checked.items() if self.shell.user_ns.get(name, answer) is not answer]
+        for name in changed:
+            self.report("remark", f"`{name}` is given another value after its last check; the better one counts")
+        hung = {step.exercise for step in self.job.stopped if step.cell} - set(changed)
+        super().check_again([name for name in names if name not in hung])
 
     def figure(self, figure: Any) -> None:
         if any(omitted.cell == self.step.cell for omitted in self.job.omitted):
@@ -99,14 +129,9 @@ class Carrier(Grader):
 
     job: SecondPass
 
-    def exchange(self, content: bytes) -> bytes:
-        self.channel.send(Relayed(content))
-        reply: Relayed = self.channel.receive(Relayed)
-        return reply.content
-
     def run(self) -> None:
-        link = Link(self.exchange, on_failure=lambda why: self.report("fault", why))
-        offers = msgpack.decode(self.exchange(b""), type=Result).value
+        link = Link(partial(exchange, self.channel), on_failure=lambda why: self.report("fault", why))
+        offers = msgpack.decode(exchange(self.channel, b""), type=Result).value
         self.given = {name: link.decode(value) for name, value in offers.items()}
         super().run()
 
@@ -132,16 +157,14 @@ class Server(Worker):
     def report(self, kind: Any, text: str) -> None:
         pass
 
-    def exchange(self, content: bytes) -> bytes:
-        self.channel.send(Relayed(content))
-        reply: Relayed = self.channel.receive(Relayed)
-        return reply.content
+    def check(self, name: str, answer: Any) -> None:
+        pass
 
     def run(self) -> None:
         self.shell.display_pub.on_figure = lambda figure: None
         for number, source in self.job.cells.items():
             self.run_cell(number, source)
-        link, offers = Link(self.exchange, on_failure=lambda why: None), {}
+        link, offers = Link(partial(exchange, self.channel), on_failure=lambda why: None), {}
         for name in self.job.offered:
             try:
                 offers[name] = link.offer(name, self.shell.user_ns[name])

@@ -17,7 +17,7 @@ from labkit.checking.values import plain
 from labkit.errors import LabkitError
 from labkit.notebook import read_cells
 from labkit.probes import Checks
-from labkit.running.messages import Probed, Step
+from labkit.running.messages import Job, Probed, Step
 from labkit.running.runner import Run
 from labkit.running.scoring import code_cells, judged
 from labkit_teach.export.lms import import_file
@@ -129,7 +129,7 @@ def test_different_paths_are_different_students(paths):
 @given(st.sampled_from(list(CHECKS.graded)), st.lists(anything, max_size=4))
 def test_any_value_from_a_notebook_gets_a_verdict(name, values):
     probed = Probed(Step(), [{"values": list(map(plain, values))}] * len(CHECKS.exercises[name].parts))
-    verdict = judged(Run(at_end={name: probed}), [name], CHECKS, KEY).verdicts[name]
+    verdict = judged(Run(at_end={name: probed}), Job(cells={}, exercises=[name], seed=0), CHECKS, KEY).verdicts[name]
     assert verdict.state != "not judged" and 0 <= verdict.points < CHECKS.exercises[name].points
 
 
