@@ -6,9 +6,6 @@ from numpy.testing import assert_allclose
 from scipy.special import expit
 from sklearn import metrics
 
-from labkit.checking.judging import judge
-from labkit.checking.keys import load_key
-
 
 class TestLab04(LabStandard):
     name = "lab04_thresholds_and_roc"
@@ -100,14 +97,13 @@ class TestLab04(LabStandard):
         misses, alarms = np.std(errors, axis=0)
         assert 10 * misses > 3 * alarms and s.choices[10]["false alarms"] == 10
 
-    def test_stepping_through_ties_costs_one_part_and_is_named(self, lab, checks):
+    def test_stepping_through_ties_costs_one_part_and_is_named(self, verdict_on):
         def roc_curve(y, scores):
             ranked, labels = np.transpose(sorted(zip(scores, y), reverse=True))
             rates = [np.r_[0, np.cumsum(labels == k) / np.sum(labels == k)] for k in (0, 1)]
             return *rates, np.r_[np.inf, ranked]
 
-        exercise, key = checks.exercises["roc_curve"], load_key(lab.public_key)
-        verdict = judge(exercise, key, exercise.observe(roc_curve, key["seed"]), {})
+        verdict = verdict_on("roc_curve", roc_curve)
         assert (verdict.points, verdict.mistakes) == (3, ["row_by_row"])
 
     def test_the_predictions_hold(self, solution):

@@ -90,6 +90,7 @@ class TestLab06(LabStandard):
         line, larger = solution.lines["morphine"], solution.fit([dose], 4 * responders, 4 * mice)
         assert_allclose(np.sqrt(larger.V.diagonal()), np.sqrt(line.V.diagonal()) / 2)
         assert line.V[0, 1] < 0
+        assert solution.combination_index(np.array([4, 4, 2]), np.ones(3))[0] == 1
 
     def test_answer_2_reads_the_profile(self, solution):
         s = solution
