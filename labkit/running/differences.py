@@ -7,7 +7,7 @@ from pathlib import Path
 
 INSTALLED = "labkit numpy pandas scipy matplotlib mpl_toolkits seaborn sklearn statsmodels tqdm IPython ipywidgets PIL"
 DIFFERENCES = {
-    r"\b(subprocess|multiprocessing|joblib|ProcessPoolExecutor|os\.system)\b": "uses `{}`. The grader starts no process",
+    r"\b(subprocess|multiprocessing|joblib|ProcessPoolExecutor|os\.system)\b": "uses `{}`. The grader runs no program",
     r"""\b(socket|urllib|requests|(?<=["'])https?://[^\s"']+)""": "uses `{}`. The grader has no network",
     r"""(\bos\.chdir|%cd\b|(?<=["'])(?:[A-Za-z]:[/\\]|~/|/\w+/)[^"'\n]*)""": "uses `{}`. The grader has other folders",
     r"(%(?:load_ext|store|%bash|%sh|%script)\b.*)": "has `{}`, which the grader may not be able to run",

@@ -4,6 +4,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import seaborn as sns
+from matplotlib.figure import Figure
 from scipy import special
 
 import solution
@@ -464,3 +466,11 @@ def number_for_x_new(smoother: Answer, x: Array, y: Array, h: float) -> Any:
 def absolute_errors(smoother: Answer, x: Array, y: Array, h: float) -> Any:
     predictions = [smoother(np.delete(x, i), np.delete(y, i), x[i : i + 1], h) for i in range(len(x))]
     return np.mean(np.abs(y - np.concatenate(predictions)))
+
+
+@mistake("share_plot", "You passed the bandwidth itself as h. Convert it with `kernel_sd` first.")
+def shares_with_bandwidth_as_h() -> Any:
+    ax = Figure().subplots()
+    sns.heatmap(solution.smoother_matrix(solution.ordered, solution.ordered, 3), ax=ax)
+    ax.set(xlabel="day that is averaged", ylabel="day that is fitted")
+    return ax
