@@ -7,7 +7,7 @@ from typing import NamedTuple
 from labkit.errors import LabkitError
 from labkit_teach.course import LabFiles
 from labkit_teach.grading import sandbox
-lazy from labkit.running.watchdog import Allowance
+lazy from labkit_teach.grading.confined import Allowance
 lazy from labkit_teach.grading.processes import Processes
 lazy from labkit_teach.grading.tasks import FirstPass
 
