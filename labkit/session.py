@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from labkit import display, waiting
 from labkit.checking.choices import judge_choice
 from labkit.checking.judging import judge
-from labkit.checking.keys import Key, load_key
+from labkit.checking.keys import Key, Trial, load_key
 from labkit.checking.verdict import Verdict
 from labkit.checking.wording import try_example
 from labkit.errors import LabkitError
@@ -59,17 +59,23 @@ class Lab:
             self.on_check(exercise.name, answer)
         if self.quiet:
             return
-        record: Any = self.key["records"].get(exercise.name, {})
-        if error := waiting.unparsed.get(exercise.name):
-            verdict = Verdict("crashed", 0, "Its cell has a syntax error, so none of that cell was run.", error)
-        else:
-            verdict = judge(exercise, self.key, exercise.observe(answer, self.key["seed"]), self.verdicts)
-        if verdict.state == "correct" and not verdict.example + verdict.expected and "example" in record:
-            try_example(verdict, record["example"], answer)
-        self.verdicts[exercise.name] = verdict
+        verdict = self.verdicts[exercise.name] = self.verdict_on(exercise, answer)
         display.show_verdict(exercise, verdict, self.checks.assessed)
-        if verdict.state in ("wrong", "partly right") and "curve" in record:
-            display.show_curves(exercise.name, record["curve"], answer)
+        if verdict.state in ("wrong", "partly right") and (curve := self.trial(exercise, "curve")):
+            display.show_curves(exercise.name, curve, answer)
+
+    def verdict_on(self, exercise: Exercise, answer: Any) -> Verdict:
+        if error := waiting.unparsed.get(exercise.name):
+            return Verdict("crashed", 0, "Its cell has a syntax error, so none of that cell was run.", error)
+        verdict = judge(exercise, self.key, exercise.observe(answer, self.key["seed"]), self.verdicts)
+        shows_a_case = verdict.example or verdict.expected
+        if verdict.state == "correct" and not shows_a_case and (example := self.trial(exercise, "example")):
+            try_example(verdict, example, answer)
+        return verdict
+
+    def trial(self, exercise: Exercise, kind: Literal["example", "curve"]) -> Trial | None:
+        record = self.key["records"].get(exercise.name)  # a concept question has none
+        return record.get(kind) if record else None
 
     def ask(self, name: str, choice: Any = ..., **answer: Any) -> None:
         """Answer a concept question with an option, such as "b", or a number. Only a solution gives keywords."""
