@@ -20,6 +20,7 @@ MUTATORS = words(
     "append extend insert pop popitem popleft remove clear update setdefault add discard sort reverse fill resize "
     "put fit fit_transform partial_fit send read readline"
 )
+LOOKS = words("head tail describe info round value_counts agg corr mean sum sort_values rename_axis")
 CHANGES_FIRST_ARGUMENT = words("shuffle fill_diagonal copyto put putmask place at setattr delattr next heappush")
 VIEWS = words("asarray asanyarray ravel reshape squeeze transpose atleast_1d atleast_2d to_numpy zip enumerate items")
 GENERATORS = words("RandomState default_rng Generator Random iter open cycle count")
@@ -41,6 +42,7 @@ class Flow:
     receivers: set[str] = field(default_factory=set)  # the names whose methods it calls
     methods: set[str] = field(default_factory=set)  # the methods that it, or a function of it, calls
     aliases: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))  # names that may share an object
+    sources: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))  # what each value is made from
     generators: set[str] = field(default_factory=set)  # names of objects that change with every use
     imports: set[str] = field(default_factory=set)
     setting: bool = False  # it has an effect outside the notebook's names
@@ -48,6 +50,7 @@ class Flow:
     reads_later: set[str] = field(default_factory=set)
     changes_later: set[str] = field(default_factory=set)
     meddles: bool = False  # they change their arguments
+    paints: bool = False  # they draw on an argument `ax`
 
 
 def identifiers(text: str) -> set[str]:
@@ -72,6 +75,17 @@ def shared(node: ast.AST | None) -> set[str]:
         case ast.Call(function, arguments) if last_name(function) in VIEWS:
             return shared(function).union(*map(shared, arguments))
     return set()
+
+
+def paired(target: ast.expr, value: ast.expr, looping: bool) -> list[tuple[ast.expr, ast.expr]]:
+    """Each part of an assignment's target with the expression that it comes from, where the syntax tells."""
+    match target, value:
+        case ast.Tuple(parts), ast.Tuple(sources) | ast.Call(ast.Name("zip"), sources) if looping == isinstance(
+            value, ast.Call
+        ):
+            if len(parts) == len(sources) and not any(isinstance(each, ast.Starred) for each in [*parts, *sources]):
+                return list(zip(parts, sources))
+    return [(target, value)]
 
 
 def reachable(names: Iterable[str], edges: dict[str, set[str]], stop: Iterable[str] = ()) -> set[str]:
@@ -106,14 +120,15 @@ class Scope(ast.NodeVisitor):
         self.flow.reads.add(state)
         self.flow.changes.add(state)
 
-    def assign(self, targets: Sequence[ast.expr], value: ast.expr) -> None:
-        made = value.elts if isinstance(value, ast.Tuple) else [value]
+    def assign(self, targets: Sequence[ast.expr], value: ast.expr, looping: bool = False) -> None:
         for target in targets:
             self.visit(target)
-            for name in shared(target):
-                self.flow.aliases[name] |= shared(value)
-                if any(isinstance(each, ast.Call) and last_name(each.func) in GENERATORS for each in made):
-                    self.flow.generators.add(name)
+            for part, source in paired(target, value, looping):
+                for name in shared(part):
+                    self.flow.aliases[name] |= shared(source)
+                    self.flow.sources[name] |= {each.id for each in ast.walk(source) if isinstance(each, ast.Name)}
+                    if isinstance(source, ast.Call) and last_name(source.func) in GENERATORS:
+                        self.flow.generators.add(name)
 
     def generic_visit(self, node: ast.AST) -> None:
         for _, value in ast.iter_fields(node):
@@ -175,7 +190,7 @@ class Scope(ast.NodeVisitor):
     def visit_For(self, node: ast.For) -> None:
         self.visit(node.iter)
         before = set(self.certain)
-        self.assign([node.target], node.iter)
+        self.assign([node.target], node.iter, looping=True)
         self.branch(node.body)
         self.certain = before
         self.branch(node.orelse)
@@ -184,11 +199,15 @@ class Scope(ast.NodeVisitor):
         certain, binds = set(self.certain), set(self.flow.binds)
         for loop in node.generators:
             self.visit(loop.iter)
-            self.assign([loop.target], loop.iter)
+            self.assign([loop.target], loop.iter, looping=True)
             for condition in loop.ifs:
                 self.visit(condition)
         self.branch([part for part in ast.iter_child_nodes(node) if isinstance(part, ast.expr)])
-        self.flow.binds -= set().union(*(shared(loop.target) for loop in node.generators)) - binds
+        own = set().union(*(shared(loop.target) for loop in node.generators)) - binds
+        self.flow.changes |= reachable(self.flow.changes & own, self.flow.aliases)
+        self.flow.binds -= own
+        for name in own:
+            self.flow.aliases.pop(name, None)
         self.certain = certain
 
     visit_SetComp = visit_DictComp = visit_GeneratorExp = visit_ListComp
@@ -207,9 +226,10 @@ class Scope(ast.NodeVisitor):
         self.visit_Subscript(node)
 
     def visit_Expr(self, node: ast.Expr) -> None:
-        """A method whose result is dropped is called for its effect."""
-        if isinstance(node.value, ast.Call) and isinstance(node.value.func, ast.Attribute):
-            self.flow.changes |= shared(node.value.func)
+        """A method whose result is dropped is called for its effect, unless it is one that shows a table."""
+        match node.value:
+            case ast.Call(ast.Attribute(receiver, method)) if method not in LOOKS:
+                self.flow.changes |= shared(receiver)
         if not isinstance(node.value, ast.Constant):
             self.visit(node.value)
 
@@ -252,7 +272,8 @@ class Scope(ast.NodeVisitor):
         changed = reachable(inner.changes | inner.changes_later, inner.aliases)
         self.flow.reads_later |= (inner.reads | inner.reads_later) - local
         self.flow.changes_later |= (changed | inner.binds) - local
-        self.flow.meddles |= inner.meddles or bool(changed & parameters - {"self"})
+        self.flow.meddles |= inner.meddles or bool(changed & parameters - {"self", "ax"})
+        self.flow.paints |= inner.paints or "ax" in parameters
         self.flow.imports |= inner.imports
         self.flow.methods |= inner.methods
         if not isinstance(node, ast.Lambda):

@@ -18,7 +18,7 @@ from labkit_teach.grading.limits import FIGURE_SIZE, FIGURES, KEPT_TEXT
 from labkit_teach.grading.notes import Findings
 from labkit_teach.grading.processes import Processes
 from labkit_teach.grading.program import Program
-from labkit_teach.grading.selection import Plan, Selector
+from labkit_teach.grading.selection import Plan, Selector, in_doubt
 from labkit_teach.grading.settings import Settings
 from labkit_teach.grading.tasks import FirstPass, Shown
 
@@ -74,20 +74,6 @@ class Examiner:
         findings = Findings(content, cells, program, own, first, verdicts, self.checks, self.solution)
         code = {name: source for name in verdicts if (source := graded_source(name, program, first))}
         return Assessment(verdicts, findings.notes(), findings.flags() + flags, code, accidents(first.run), shown)
-
-
-def in_doubt(program: Program, plan: Plan, run: Run) -> bool:
-    """Whether a statement failed to set a name that would have kept its value from a cell that was left out."""
-    failed = [*run.stopped, *(trouble.step for trouble in run.troubles if trouble.kind in ("error", "foreign"))]
-    for step in (step for step in failed if step in program.statements):
-        later = [each for each in program.statements if each.cell == step.cell and each > step]
-        unset = program.statements[step].flow.binds & set().union(
-            *(program.reads(program.statements[s]) for s in later)
-        )
-        left_out = (each for each in program.statements if each.cell not in plan.cells or each in plan.omitted)
-        if any(each < step and unset & program.statements[each].flow.binds for each in left_out):
-            return True
-    return False
 
 
 def graded_source(name: str, program: Program, first: Score) -> str:

@@ -31,6 +31,24 @@ class Slice(NamedTuple):
     names: set[str]  # all that they read
 
 
+class Sharing:
+    """The groups of names that may share an object, at one place in a notebook."""
+
+    def __init__(self) -> None:
+        self.groups: dict[str, set[str]] = {}
+
+    def around(self, names: set[str]) -> set[str]:
+        return names.union(*(self.groups.get(name, ()) for name in names))
+
+    def join(self, names: set[str]) -> None:
+        group = self.around(names)
+        self.groups |= dict.fromkeys(group, group)
+
+    def forget(self, names: set[str]) -> None:
+        for name in names:
+            self.groups.pop(name, set()).discard(name)
+
+
 def read_statement(node: ast.stmt) -> Statement:
     match node:
         case ast.Expr(
@@ -68,28 +86,34 @@ class Program:
         self.generators = set().union(*(each.flow.generators for each in everything))
         self.later: dict[str, set[str]] = defaultdict(set)  # what using a name goes on to read
         self.later_changes: dict[str, set[str]] = defaultdict(set)
-        self.aliases: dict[str, set[str]] = defaultdict(set)
         self.meddlers: set[str] = set()
+        self.painters: set[str] = set()
         for statement in everything:
             self.link(statement)
-        self.writes = {step: self.written_by(statement) for step, statement in self.statements.items()}
+        self.variables = set().union(*(each.flow.binds for each in everything), *self.later_changes.values())
+        self.variables -= self.modules | self.functions | {PLOTS, RANDOM, ANYTHING, "lab"}
+        drawn = (each for each in everything if each.kind is ast.Assign and PLOTS in self.reads(each))
+        self.canvases = set().union(*(each.flow.binds for each in drawn))
+        self.writes: dict[Step, set[str]] = {}
+        sharing = Sharing()
+        for step, statement in self.statements.items():
+            self.writes[step] = statement.flow.binds | self.follow(statement, sharing)
 
     def from_helper(self, statement: Statement) -> bool:
         return any(module.partition(".")[0] in self.helper_modules for module in statement.flow.imports)
 
     def link(self, statement: Statement) -> None:
         flow, helper = statement.flow, self.from_helper(statement)
-        # A value may hold a function that went into it: an instance, a table of functions, a decorator's result.
-        held = {name for name in flow.reads if name in self.functions or self.later.get(name)}
         for name in flow.binds | (flow.stores - self.modules):
+            # A value may hold a function that went into it: an instance, a table of functions, a decorator's result.
+            sources = reachable([name], flow.sources) & flow.reads if name in flow.sources else flow.reads
+            held = {source for source in sources if source in self.functions or self.later.get(source)}
             self.later[name] |= flow.reads_later | held | (self.helper_words | {PLOTS, RANDOM} if helper else set())
             self.later_changes[name] |= flow.changes_later | ({RANDOM} if helper else set())
             if flow.meddles or helper:
                 self.meddlers.add(name)
-        for name, others in flow.aliases.items():
-            for other in others - self.modules - self.functions:
-                self.aliases[name].add(other)
-                self.aliases[other].add(name)
+            if flow.paints:
+                self.painters.add(name)
 
     def reads(self, statement: Statement, given: Collection[str] = ()) -> set[str]:
         """The names that running it reads, through any function but those that are `given`."""
@@ -100,23 +124,33 @@ class Program:
         names = reachable(direct | (self.later.get(ANYTHING) or set()), self.later, given)
         return names - {RANDOM} if statement.checks else names  # probes are seeded afresh
 
-    def written_by(self, statement: Statement) -> set[str]:
+    def follow(self, statement: Statement, sharing: Sharing) -> set[str]:
+        """Bring `sharing` past the statement, and return all the names under which its changes show."""
         flow = statement.flow
-        if statement.to_lab:
+        if statement.kind in (ast.Assign, ast.For):
+            sharing.forget(flow.binds - flow.reads)
+        for name, others in flow.aliases.items():
+            sharing.join({name} | others & self.variables)
+        return sharing.around(self.changed_by(statement))
+
+    def changed_by(self, statement: Statement) -> set[str]:
+        """The names whose objects running it may change in place."""
+        flow = statement.flow
+        if statement.to_lab or (statement.defines and not flow.reads):
             return set()
-        if statement.defines and not flow.reads:
-            return flow.binds
         used = self.reads(statement)
         changed = (flow.changes | used & self.generators).union(*(self.later_changes.get(name, ()) for name in used))
         if not statement.defines and not statement.imports:
             changed |= flow.changes_later
         if used & self.meddlers or (flow.meddles and not statement.defines):
-            changed |= used - self.functions - {PLOTS, RANDOM, ANYTHING, "lab"}
+            changed |= used & self.variables
+        if used & self.painters:
+            changed |= used & self.variables & self.canvases
         if used & self.classes:
             changed |= flow.receivers
         if flow.setting or flow.stores & self.modules:
             changed.add(ANYTHING)
-        return flow.binds | reachable(changed - self.modules, self.aliases)
+        return changed - self.modules
 
     def needed(self, roots: Collection[Step], at_end: Iterable[str] = (), given: Collection[str] = ()) -> Slice:
         """What must run for the root statements, and the names `at_end`, to be as after running everything.

@@ -1,15 +1,19 @@
 """Which of a submission's statements the grade needs: the student's own, and the supplied ones that those rest on."""
 
+import re
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from labkit.notebook import Cell, read_cells
 from labkit.probes import Checks
 from labkit.running.messages import Step
+from labkit.running.runner import Run
 from labkit_teach.course import LabFiles
 from labkit_teach.grading.program import Program
 from labkit_teach.handout_text import earlier_hashes, line_hashes
 from labkit_teach.questions import REGION
+
+UNDEFINED = re.compile(r"NameError: name '(\w+)'")
 
 
 class Plan(NamedTuple):
@@ -33,7 +37,7 @@ class Plan(NamedTuple):
 
 class Selector:
     def __init__(self, lab: LabFiles, checks: Checks) -> None:
-        self.graded, self.practice = checks.graded.keys(), checks.exercises.keys() - checks.graded.keys()
+        self.graded = checks.graded.keys()
         given = [cell.source for cell in lab.cells if not REGION.search(cell.source)]
         handout = read_cells(lab.handout.read_bytes()) if lab.handout.is_file() else []
         self.sources = {source.strip() for source in [*given, *(cell.source for cell in handout)]}
@@ -46,19 +50,9 @@ class Selector:
         new = line_hashes([cell.source]) - self.lines
         return bool(new) and new <= self.dropped_lines
 
-    def practice_cells(self, program: Program) -> set[int]:
-        found = set()
-        for name in self.practice:
-            if (check := min(program.checks_of([name]), default=None)) and (
-                step := program.definition(name, check.cell)
-            ):
-                found |= {step.cell, check.cell}
-        return found
-
     def own_cells(self, cells: Mapping[int, Cell], program: Program) -> set[int]:
-        """The code cells that the student wrote or changed, apart from practice."""
-        own = {number for number in program.cells if not self.supplied(cells[number])}
-        return own - self.practice_cells(program)
+        """The code cells that the student wrote or changed."""
+        return {number for number in program.cells if not self.supplied(cells[number])}
 
     def plan(self, program: Program, own: set[int]) -> Plan:
         roots = {step for step in program.statements if step.cell in own} | program.checks_of(self.graded)
@@ -66,3 +60,24 @@ class Selector:
             if {"check", "ask"} & statement.flow.methods and not statement.to_lab:  # a check in a loop, say
                 roots.add(step)
         return Plan.of(program, program.needed(roots, self.graded).steps, own)
+
+
+def in_doubt(program: Program, plan: Plan, run: Run) -> bool:
+    """Whether the run shows that a statement which was left out may have mattered after all."""
+    left_out = [step for step in program.statements if step.cell not in plan.cells or step in plan.omitted]
+
+    def set_by_those(before: Step) -> set[str]:
+        earlier = (step for step in left_out if step < before or not before.cell)
+        return set().union(*(program.statements[step].flow.binds for step in earlier))
+
+    errors = [(trouble.step, trouble.text) for trouble in run.troubles if trouble.kind in ("error", "foreign")]
+    for probed in [*run.at_check.values(), *run.at_end.values()]:
+        errors += [(probed.step, outcome["error"]) for outcome in probed.outcomes if "error" in outcome]
+    for step, text in [*errors, *run.stopped.items()]:
+        missed = set(UNDEFINED.findall(text))
+        if step in program.statements:  # it failed to set a name, which would have kept its earlier value
+            later = [each for place, each in program.statements.items() if place.cell == step.cell and place > step]
+            missed |= program.statements[step].flow.binds & set().union(*map(program.reads, later))
+        if missed and missed & set_by_those(step):
+            return True
+    return False
