@@ -74,6 +74,7 @@ def verdict_on(answer: dict[str, str], lab: session.Lab, names: dict[str, Any]) 
         return Verdict("not judged", 0, describe(error))
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)
+        plt.close("all")  # as the end of a cell does
 
 
 def result_of(answer: dict[str, str], verdict: Verdict) -> str:
