@@ -23,6 +23,7 @@ class Desk:
     def __init__(self, book: Gradebook, marker: str, exporter: Exporter) -> None:
         self.book, self.marker, self.exporter = book, marker, exporter
         self.shows_names = False
+        self.comment_keys: dict[str, dict[str, str]] = {}  # by item and comment
         self.seated: list[Row] | None = None
         self.update()
 
@@ -53,17 +54,20 @@ class Desk:
         """A note or a flag, without the names of the student and of their files while names are hidden."""
         if self.shows_names:
             return text
-        names = {member.name for member in (*row.students, *row.people)}
+        names = {student.name for student in row.students} | {person.name for person in row.people}
         names |= {name for attempt in row.attempts for name in (attempt.path, attempt.file_name)}
         pattern = "|".join(map(re.escape, sorted(filter(None, names), key=len, reverse=True)))
         return re.sub(rf"(?<!\w)(?:{pattern})(?!\w)", "[name hidden]", text) if pattern else text
 
     def offers(self, item: str) -> list[Offer]:
-        """Each line of the comments on this item. They stand in the order of first use, so their keys seldom move."""
-        comments = [mark for row in self.rows if (mark := row.mark("comment", item))]
-        lines = (line.strip() for mark in sorted(comments, key=lambda m: m.time) for line in mark.text.splitlines())
-        uses = Counter(filter(None, lines))
-        common = dict(uses.most_common(MOST_COMMENTS))
-        favourites = set(list(common)[: len(COMMENT_KEYS)])
-        keys = dict(zip((text for text in uses if text in favourites), COMMENT_KEYS))
-        return [Offer(text, uses[text], keys.get(text, "")) for text in {**keys, **common}]
+        """Each line of the comments on this item. A line keeps its key for as long as it is among the most used."""
+        lines = (line.strip() for row in self.rows for line in row.comment(item).splitlines())
+        uses, held = Counter(filter(None, lines)), self.comment_keys.get(item, {})
+        common = sorted(uses, key=lambda text: (-uses[text], text not in held))[:MOST_COMMENTS]
+        favourites = common[: len(COMMENT_KEYS)]
+        keys = {text: key for text, key in held.items() if text in favourites}
+        free = [key for key in COMMENT_KEYS if key not in keys.values()]
+        keys |= zip([text for text in favourites if text not in keys], free)
+        self.comment_keys[item] = keys
+        in_order = sorted(keys, key=lambda text: COMMENT_KEYS.index(keys[text])) + common[len(COMMENT_KEYS) :]
+        return [Offer(text, uses[text], keys.get(text, "")) for text in in_order]

@@ -1,6 +1,6 @@
 """The desk's pages."""
 
-from flask import Blueprint, abort, redirect
+from flask import Blueprint, abort, redirect, request
 from markupsafe import Markup
 from werkzeug import Response
 
@@ -47,8 +47,15 @@ def views(desk: Desk) -> Blueprint:
         queue, row = queue_named(name), desk.row(alias)
         context = {"queue": queue, "row": row, "work": Work(book.record, row), "here": name}
         if question := book.lab.questions.get(name):
-            return page("question.html", question=question, rubric=Rubric.read(question.rubric), **context)
+            whole = request.headers.get("X-Desk") != "live"  # after a change, the answer is on the screen already
+            return page("question.html", question=question, rubric=Rubric.read(question.rubric), whole=whole, **context)
         return page("student.html", **context)
+
+    @routes.get("/exercises/<name>/<alias>")
+    def exercises(name: str, alias: str) -> str:
+        """A look at the student's page, from which marking goes on in the same queue."""
+        row = desk.row(alias)
+        return page("student.html", queue=queue_named(name), row=row, work=Work(book.record, row), here=name)
 
     @routes.get("/notebook/<name>/<alias>")
     def notebook(name: str, alias: str) -> str:

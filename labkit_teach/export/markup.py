@@ -27,7 +27,7 @@ tbody td tfoot th thead tr tt u ul var"""
 MATH_TAGS = """math menclose mfrac mi mmultiscripts mn mo mover mpadded mphantom mprescripts mroot mrow mspace msqrt
 mstyle msub msubsup msup mtable mtd mtext mtr munder munderover"""
 MATH_ATTRIBUTES = """accent columnalign display displaystyle fence form largeop linethickness mathvariant movablelimits
-scriptlevel stretchy"""
+notation scriptlevel stretchy"""
 TAGS = {*HTML_TAGS.split(), *MATH_TAGS.split()}
 ATTRIBUTES = {tag: set(MATH_ATTRIBUTES.split()) for tag in MATH_TAGS.split()} | {
     "a": {"href"},
@@ -46,7 +46,7 @@ CODE_OR_FORMULA = re.compile(
     | \$\$ (?P<display>(?:[^$\\]|\\(?s:.)){1,5000}+) \$\$
     | \\\\\[ (?P<bracketed>(?s:.){1,2000}?) \\\\\]
     | (?P<environment> \\begin\{(?P<name>\w+\*?)\} (?s:.){0,5000}? \\end\{(?P=name)\} )
-    | \$ (?P<inline>(?:[^$\\\n]|\\.|\n(?!\n)){1,2000}+) \$ (?!\d)
+    | \$ (?!\d[^$\\]{0,2000}+\$\d) (?P<inline>(?:[^$\\\n]|\\.|\n(?!\n)){1,2000}+) \$  # but "$5 or $10" are prices
     | \\\\\( (?P<parenthesised>.{1,2000}?) \\\\\)
     """,
     re.M | re.X,
@@ -107,7 +107,8 @@ def highlight(source: str) -> Markup:
 def formula(latex: str, display: bool) -> str:
     """MathML, which needs no script; or the source, where it is not valid LaTeX."""
     supported = re.sub(r"\\(?:begin|end)\{(?:equation|displaymath)\*?\}", "", latex)
-    supported = re.sub(r"(\\(?:begin|end))\{(?:aligned|eqnarray\*?|gather\*?)\}", r"\1{align*}", supported)
+    supported = re.sub(r"(\\(?:begin|end))\{(?:align|aligned|eqnarray\*?|gather\*?)\}", r"\1{align*}", supported)
+    supported = re.sub(r"\\tag\{([^{}]*)\}", r"\\qquad\\text{(\1)}", supported)
     try:
         mathml = NOT_MATHML.sub("&lt;", convert(supported, display="block" if display else "inline"))
     except Exception:  # the converter's errors have no common base, and include IndexError and StopIteration

@@ -88,7 +88,7 @@ class Pages:
             "book": self.book,
             "lab": self.book.lab,
             "asked": {name: markup.markdown(question.text) for name, question in questions.items()},
-            "rubrics": {name: Rubric.read(question.rubric).lines for name, question in questions.items()},
+            "rubrics": {name: Rubric.read(question.rubric) for name, question in questions.items()},
             "link": lambda row: f"feedback/{quote(row.page)}",
             "label": lambda row: row.name,
         }

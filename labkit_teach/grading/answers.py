@@ -15,10 +15,12 @@ from labkit_teach.questions import HEADING, PLACEHOLDER, questions
 
 ELSEWHERE = ""  # the key of text that stands under no question
 MAX_ANSWER = 100_000  # characters, pictures aside
+LEAD_UP = 8  # code cells, of which some will have no results
 CUT = "\n\n*[This is cut short. The rest is in the notebook.]*"
 LABEL = re.compile(r"\*\*Answer (\d{1,4})\.\*\* *(.*)")
 RETYPED_LABEL = re.compile(r"[#*_ ]*(?:Answer|Question) +(\d{1,4})(?:[.:*_]+|$) *(.*)", re.I)
 STUB = re.compile(r'# YOUR CODE HERE|raise labkit\.NotAttempted\("[\w ]*"\)')
+COLAB_BADGE = re.compile(r'<a href="[^"]*" target="_parent"><img src="[^"]*/colab-badge\.svg"[^<>]*></a>')
 LAB_CALL = re.compile(r"^lab\.(?:check|ask|progress)\(", re.M)
 
 
@@ -28,11 +30,12 @@ class Part(msgspec.Struct, frozen=True):
     kind: Literal["text", "code"]
     source: str
     cell: int = 0  # counted from 1; it leads to the cell's pictures and outputs
+    raw: bool = False  # text that Jupyter shows as it was typed
 
 
 class Answer(msgspec.Struct, frozen=True):
     parts: tuple[Part, ...] = ()
-    lead_up: tuple[int, ...] = ()  # the code cells just above the question, whose results it asks about
+    lead_up: tuple[int, ...] = ()  # the code cells above the question, whose results it asks about
 
     @classmethod
     def from_text(cls, text: str) -> Self:
@@ -151,7 +154,8 @@ class Reading:
         if not self.label_is_ahead and (LAB_CALL.search(cell.source) or self.finder.definition.search(cell.source)):
             self.opened_by = None
         if self.question == ELSEWHERE:
-            self.recent_code = [] if LAB_CALL.search(cell.source) else [*self.recent_code, number]
+            if not LAB_CALL.search(cell.source):
+                self.recent_code.append(number)
             return
         lines = [line for line in cell.source.splitlines() if not STUB.fullmatch(line.strip())]
         if not cell.handed_out and not all(map(self.handout.has, lines)):
@@ -177,7 +181,7 @@ class Reading:
             mixed = supplied or self.question == ELSEWHERE
             if cell.handed_out or (mixed and (self.handout.resembles(line) if words(line) else not typed)):
                 continue
-            typed.append(line.replace(PLACEHOLDER, ""))
+            typed.append(COLAB_BADGE.sub("", line.replace(PLACEHOLDER, "")))
         # A question that shares no line with any known handout is an unknown version of it, and not the answer.
         unknown_version = asking and self.label_is_ahead and not self.handout.share(cell.source.partition("\n")[2])
         self.keep(typed, number, ELSEWHERE if unknown_version else None)
@@ -217,13 +221,14 @@ class Reading:
         self.opened_by = marker
         if marker.kind == "label":
             self.labels_ahead.discard(marker.number)
-        self.lead_up.setdefault(self.question, tuple(self.recent_code[-3:]))
+        self.lead_up.setdefault(self.question, tuple(self.recent_code[-LEAD_UP:]))
         self.recent_code = []
 
     def keep(self, typed: list[str], number: int, question: str | None = None) -> None:
         """Move the lines into the open answer, or into the given one."""
         if source := "\n".join(typed).strip("\n").rstrip():
-            self.parts[self.question if question is None else question].append(Part("text", source, number))
+            part = Part("text", source, number, raw=self.cells[number - 1].kind == "raw")
+            self.parts[self.question if question is None else question].append(part)
         typed.clear()
 
 
@@ -231,7 +236,7 @@ def within_limit(parts: list[Part]) -> Iterator[Part]:
     room = MAX_ANSWER
     for part in parts:
         if len(part.source) > room:
-            yield Part(part.kind, part.source[:room], part.cell)
+            yield msgspec.structs.replace(part, source=part.source[:room])
             yield Part("text", CUT)
             return
         room -= len(part.source)

@@ -113,6 +113,28 @@ def test_a_picture_stands_as_a_hash_however_it_was_pasted(cells):
     assert len(first) < 80 and first.endswith("After it.")
 
 
+def test_colabs_badge_is_not_the_students_text(cells):
+    badge = '<img src="https://example.invalid/assets/colab-badge.svg" alt="Open In Colab"/>'
+    cells.insert(0, text_cell(f'<a href="https://example.invalid/lab.ipynb" target="_parent">{badge}</a>'))
+    assert texts(cells) == EXPECTED
+
+
+def test_an_answer_in_a_raw_cell_is_kept_as_typed(cells):
+    cells[index_of(cells, "**Answer 1.**")]["cell_type"] = "raw"
+    found = FINDER.find(notebook(cells))
+    assert [(part.source, part.raw) for part in found["q1"].parts + found["q2"].parts] == [
+        ("First.", True),
+        ("Second.", False),
+    ]
+
+
+def test_the_lead_up_reaches_past_checks_but_not_past_an_earlier_question(cells):
+    found = FINDER.find(notebook(cells))
+    above = [cells[number - 1]["source"] for number in found["q1"].lead_up]
+    assert any("raw_matrix =" in source for source in above) and not any("lab.check" in source for source in above)
+    assert min(found["q2"].lead_up) > found["q1"].parts[0].cell
+
+
 def test_an_endless_answer_says_that_it_is_cut():
     assert texts(filled_in(LAB, answers={1: "word " * 100_000}))["q1"].endswith(CUT)
 

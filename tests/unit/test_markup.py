@@ -25,6 +25,8 @@ PICTURES = {"a1": Picture("image/gif", "R0lG\nODlh"), "b2": Picture("image/heic"
         ("$$\n\\begin{aligned} a &= b \\\\\n- c &= d \\end{aligned}\n$$", "<mtable"),
         ("\\begin{equation} x^2 \\end{equation}", '<math display="block"><mrow><msup>'),
         ("It costs $5 or $10.", "It costs $5 or $10."),
+        ("0.7 $\\pm$0.02, $2\\times$3 and so $x^2$", "and so <math"),
+        ("\\begin{align} a &= b \\tag{7} \\end{align}", "<mtext>(7)</mtext>"),
         ("$x^$ is broken, and the rest stays", "<code>x^</code> is broken, and the rest stays"),
         ("$\\text{a<b}$ after", "a&lt;b</mtext></mrow></math> after"),
         ("`$x$`\n\n    $y$", "<code>$x$</code></p>\n<pre><code>$y$"),

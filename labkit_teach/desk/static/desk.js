@@ -1,5 +1,5 @@
 // The server renders every page. This script sends changes, and swaps pages in without reloading:
-//   data-key    the key that presses this button, follows this link or enters this field
+//   data-key    the key that presses this button, follows this link, opens this fold or enters this field
 //   data-post   where a button or form sends its data-body, with the form's fields
 //   data-slot   what it marks, and data-seen the mark that stood there when it was rendered
 //   data-own    a fold that is about one student, and so is not remembered for the next
@@ -43,8 +43,8 @@ function report(error) {
   Object.assign($("#error"), { textContent: error.message, hidden: false });
 }
 
-async function ask(address, options = {}) {
-  const headers = { "Content-Type": "application/json", "X-Desk": "1" };
+async function ask(address, { wanted = "whole", ...options } = {}) {
+  const headers = { "Content-Type": "application/json", "X-Desk": wanted };
   const response = await fetch(address, { headers, ...options }).catch(() => {
     throw new Error("The desk does not answer. Start labkit mark again and open its address; then try again here.");
   });
@@ -68,8 +68,8 @@ async function post(address, body) {
 
 // Pages
 
-async function fetchPage(address) {
-  const response = await ask(address);
+async function fetchPage(address, wanted) {
+  const response = await ask(address, { wanted });
   return [new DOMParser().parseFromString(await response.text(), "text/html"), response.url];
 }
 
@@ -90,7 +90,7 @@ function updateLiveParts(page) {
 }
 
 async function update() {
-  const [page] = await fetchPage(location.href);
+  const [page] = await fetchPage(location.href, "live");
   // If the student has resubmitted meanwhile, the controls must not run ahead of the answer on the screen.
   const version = (root) => JSON.parse($("main [data-slot]", root)?.dataset.body ?? "{}").version;
   if (version(page) === version(document)) return updateLiveParts(page);
@@ -246,6 +246,7 @@ async function activate(control) {
   if (control.dataset.command === "undo") await undo();
   else if (control.dataset.command === "help") $("#help").showModal();
   else if (control.dataset.command === "zoom" || control.matches("img")) $("main").classList.toggle("zoomed");
+  else if (control.matches("summary")) control.click();
   else if (control.dataset.post) await send(control);
   else if (control.href) await show(control.href);
 }
