@@ -4,7 +4,7 @@ import ast
 import json
 import random
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,7 +17,6 @@ from labkit_teach.course import LabFiles
 from labkit_teach.grading.program import Program
 from labkit_teach.questions import REGION
 
-ROOT = Path(__file__).resolve().parents[1]
 ASK = re.compile(r"(?s)lab\.ask\(.*")
 SOLUTIONS_OWN = re.compile(r"\bsolution\.(\w+)")
 
@@ -65,6 +64,7 @@ def alternatives(lab: LabFiles, path: Path) -> list[Alternative]:
 class Students:
     def __init__(self, lab: LabFiles) -> None:
         self.lab, self.checks = lab, Checks.load(lab.checks)
+        self.points = sum(exercise.points for exercise in self.checks.graded.values())
         self.handout, self.solution = json.loads(lab.handout.read_bytes()), json.loads(lab.solution.read_bytes())
 
     @cached_property
@@ -107,13 +107,32 @@ class Students:
         slip = random.Random(student).choice(self.slips)
         return {slip.exercise: slip.code if student % 2 else distorted(slip.exercise)}
 
+    def cells_of(self, student: int) -> Cells:
+        return self.cells(self.slip_of(student), f"student {student}")
+
     def submission(self, student: int) -> bytes:
-        return self.notebook(self.cells(self.slip_of(student), f"student {student}"))
+        return self.notebook(self.cells_of(student))
+
+    def verify(self, full_marks: Sequence[bool]) -> None:
+        """A tool's time counts only if it told right from wrong. Some known mistakes cost no points."""
+        lost = {student for student, full in enumerate(full_marks) if not full}
+        slipped = {student for student in range(len(full_marks)) if self.slip_of(student)}
+        assert lost <= slipped and len(lost) >= len(slipped) / 2, f"{lost} lost points, and {slipped} slipped"
 
     def write(self, folder: Path, students: range) -> Path:
         for student in students:
             files.write(folder / f"s{student}.ipynb", self.submission(student))
         return folder
+
+
+def breakages(name: str) -> list[Alternative]:
+    """Ways to get any function wrong that no author records."""
+    codes = {
+        "distorted": distorted(name),
+        "crashing": f"def {name}(*inputs, **named):\n    return inputs[len(inputs)]",
+        "unwritten": f'def {name}(*inputs, **named):\n    raise labkit.NotAttempted("{name}")',
+    }
+    return [Alternative(name, label, True, source) for label, source in codes.items()]
 
 
 def distorted(name: str) -> str:

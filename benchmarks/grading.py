@@ -1,100 +1,143 @@
-"""Grading speed: python -m benchmarks.grading [peers] [scale] [overhead]"""
+"""The speed of `labkit grade` on whole labs: python -m benchmarks.grading --help"""
 
-import contextlib
 import csv
-import io
-import multiprocessing
 import os
-import shutil
-import statistics
-import sys
 import tempfile
 import time
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from importlib import metadata
 from pathlib import Path
 
+import click
+import nbformat
+from nbclient import NotebookClient
+
 from benchmarks import peers
-from benchmarks.small_lab import EXPERIMENT, TESTS, answers, labkit_cells, labkit_class, labkit_course
-from benchmarks.timing import LABKIT, Timing, timed
-from labkit.running.runner import SETTINGS, environment
-from labkit_teach.course import LabFiles
+from benchmarks.classes import Students
+from benchmarks.timing import JOBS, LABKIT, ROOT, Timing, median_seconds, table, timed
+from labkit import files
+from labkit_teach.course import Course
+
+LOOP = """
+def gradient(w, b, X, y):
+    dw, db = np.zeros(len(w)), 0.0
+    for row, label in zip(X, y):
+        slope = -label * sigmoid(-label * (row @ w + b))
+        dw, db = dw + slope * row, db + slope
+    return dw / len(y), db / len(y)"""
 
 
-def grade(lab: LabFiles, size: int) -> Timing:
-    """Isolation is on, and all pages are written. A second call with the same size finds everything unchanged."""
-    folder = labkit_class(lab.root / f"class{size}", size)
-    timing = timed([LABKIT, "grade", folder, "--out", f"marks{size}"], cwd=lab.root)
-    with (lab.root / f"marks{size}/grades.csv").open() as file:
-        rows = {row["student"]: row for row in csv.DictReader(file)}
-    assert all((rows[f"s{n}"]["auto_total"] == rows[f"s{n}"]["max_total"]) == (n % 2 == 0) for n in range(size))
+def lab_2() -> Students:
+    return Students(Course(ROOT).labs(("lab02",))[0])
+
+
+def grade_command(source: Path, out: Path) -> list[object]:
+    return [LABKIT, "grade", source, "--out", out, "--course", ROOT]
+
+
+def auto_totals(out: Path) -> dict[str, float]:
+    with (out / "grades.csv").open(encoding="utf-8-sig") as file:
+        return {row["student"]: float(row["auto_total"]) for row in csv.DictReader(file)}
+
+
+def grade(students: Students, size: int, scratch: Path) -> Timing:
+    """A new class in `scratch`/class, graded with default settings into `scratch`/marks."""
+    timing = timed(grade_command(students.write(scratch / "class", range(size)), scratch / "marks"), cwd=scratch)
+    totals = auto_totals(scratch / "marks")
+    students.verify([totals[f"s{student}"] == students.points for student in range(size)])
     return timing
 
 
-def against_peers(lab: LabFiles) -> None:
-    fastest = float("inf")
-    for name, run in ("nbgrader", peers.nbgrader), ("otter-grader", peers.otter):
-        tools = peers.installed(name)
-        trials = {workers: run(lab.root / f"{name}-{workers}", tools, 12, workers)[0] for workers in (2, 3, 4)}
-        best = min(trials, key=trials.__getitem__)
-        seconds, scores = run(lab.root / name, tools, 60, best)
-        assert set(scores[::2]) == {len(TESTS)} and min(scores) < len(TESTS), scores
-        print(f"{name}: 12 submissions by workers { {k: round(v, 1) for k, v in trials.items()} }")
-        print(f"{name}: 60 submissions in {seconds:.1f} s with {best} workers")
-        fastest = min(fastest, seconds)
-    seconds = grade(lab, 60).seconds
-    print(f"labkit: 60 submissions in {seconds:.1f} s, {fastest / seconds:.1f} times the faster peer's throughput")
+def kernel_seconds(pool: ProcessPoolExecutor, folder: Path, sample: int) -> float:
+    """For one notebook, with every processor busy. Only the running counts: nothing is scored or written."""
+    paths = [folder / f"s{student}.ipynb" for student in range(sample)]
+    return sum(pool.map(seconds_in_kernel, paths)) / sample / JOBS
 
 
-def own_cost(lab: LabFiles) -> float:
-    """CPU seconds of a submission's cells, figure and probes, in a warm process with nothing around them."""
-    import matplotlib.pyplot as plt
-
-    from labkit.probes import Checks
-
-    plt.switch_backend("agg")
-    checks, costs = Checks.load(lab.checks), []
-    for student in range(21):
-        sources = [cell["source"] for cell in labkit_cells(answers(student)) if "lab.check" not in cell["source"]]
-        program = "\n".join(sources).replace('labkit.lab("small")', "None").removesuffix(EXPERIMENT.splitlines()[-1])
-        start, names = time.process_time(), {"__name__": "__main__"}
-        with contextlib.redirect_stdout(io.StringIO()), contextlib.chdir(lab.root):
-            exec(program, names)
-        plt.savefig(io.BytesIO(), dpi=72, bbox_inches="tight")
-        plt.close()
-        for name, exercise in checks.exercises.items():
-            exercise.observe(names[name], 0)
-        costs.append(time.process_time() - start)
-    return statistics.fmean(costs[1:])
+def seconds_in_kernel(path: Path) -> float:
+    start = time.perf_counter()
+    client = NotebookClient(nbformat.read(path, 4), allow_errors=True, shutdown_kernel="immediate")
+    client.execute(cwd=ROOT / "notebooks")
+    return time.perf_counter() - start
 
 
-def overhead(lab: LabFiles) -> None:
-    """A shared machine's speed drifts, so the two sides take turns, each with both processors busy."""
-    with environment(os.environ | SETTINGS):  # a notebook's settings, for the warm processes alone
-        pool = multiprocessing.get_context("spawn").Pool(2)
-    rounds = []
-    with pool:
-        for _ in range(21):
-            for marks in lab.root.glob("marks*"):
-                shutil.rmtree(marks)
-            own = pool.map(own_cost, [lab] * 2)
-            each = (grade(lab, 62).cpu - grade(lab, 2).cpu) / 60
-            rounds.append((each, each - statistics.fmean(own + pool.map(own_cost, [lab] * 2))))
-    each, beyond = (1000 * statistics.median(column) for column in zip(*rounds))
-    print(f"CPU for each submission: {each:.0f} ms, of which {beyond:.0f} ms beyond its cells and probes")
-    print("that excess, round by round:", [round(1000 * excess) for _, excess in rounds])
+@click.group()
+@click.pass_context
+def main(context: click.Context) -> None:
+    os.environ["OMP_NUM_THREADS"] = "1"
+    context.obj = Path(context.with_resource(tempfile.TemporaryDirectory()))
 
 
-def at_scale(lab: LabFiles) -> None:
-    small, large = grade(lab, 100), grade(lab, 1000)
-    print(f"100 in {small.seconds:.1f} s; 1,000 in {large.seconds:.1f} s: {large.seconds / small.seconds:.1f} times")
-    print(f"main process at 1,000: {large.megabytes:.0f} MB")
-    grade(lab, 300)
-    print(f"300 unchanged: {grade(lab, 300).seconds:.2f} s")
+@main.command()
+@click.argument("names", metavar="[LAB]...", nargs=-1)
+@click.option("--students", "size", default=60, show_default=True)
+@click.option("--sample", default=6, show_default=True, help="How many of them are run in kernels.")
+@click.pass_obj
+def labs(scratch: Path, names: tuple[str, ...], size: int, sample: int) -> None:
+    """Each lab, beside a kernel for each notebook."""
+
+    def rows(pool: ProcessPoolExecutor) -> Iterator[Sequence[object]]:
+        for lab in Course(ROOT).labs(names):
+            ours = grade(Students(lab), size, scratch / lab.name).seconds
+            theirs = size * kernel_seconds(pool, scratch / lab.name / "class", sample)
+            yield lab.name[:5], f"{ours:.1f} s", f"{theirs:.0f} s", f"{theirs / ours:.1f}"
+
+    with ProcessPoolExecutor(JOBS) as pool:
+        table(["Lab", f"labkit, {size} submissions", "A kernel for each", "Times as fast"], rows(pool))
+
+
+@main.command("peers")
+@click.argument("environment", type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path))
+@click.option("--students", "size", default=60, show_default=True)
+@click.pass_obj
+def against_peers(scratch: Path, environment: Path, size: int) -> None:
+    """Lab 2, beside the nbgrader and otter-grader of the virtual ENVIRONMENT."""
+    students = lab_2()
+    os.environ["PYTHONPATH"] = str(ROOT)  # the lab's own cells use `labkit.plots` and `labkit.data_path`
+    installed = metadata.distributions(path=list(map(str, environment.glob("lib/*/site-packages"))))
+    versions = {each.name.replace("_", "-"): each.version for each in installed}
+
+    def rows() -> Iterator[Sequence[object]]:
+        ours = grade(students, size, scratch / "labkit").seconds
+        yield "labkit", f"{ours:.1f} s", "1"
+        for name, run in ("nbgrader", peers.nbgrader), ("otter-grader", peers.otter):
+            seconds, passed = run(students, size, scratch / name, environment / "bin")
+            students.verify([count == len(peers.TESTS) for count in passed])
+            yield f"{name} {versions[name]}", f"{seconds:.1f} s", f"{seconds / ours:.1f}"
+
+    table(["Tool", f"{size} submissions of lab 2", "Times labkit's time"], rows())
+
+
+@main.command()
+@click.option("--students", "size", default=100, show_default=True, help="In the smallest class.")
+@click.pass_obj
+def scale(scratch: Path, size: int) -> None:
+    """Lab 2 in large classes, and with a slow answer."""
+    students = lab_2()
+
+    def rows() -> Iterator[Sequence[object]]:
+        files.write(scratch / "loop.ipynb", students.notebook(students.cells({"gradient": LOOP})))
+        seconds = timed(grade_command(scratch / "loop.ipynb", scratch / "loop"), cwd=scratch).seconds
+        assert auto_totals(scratch / "loop") == {"loop": students.points}
+        yield "one lab whose gradient is a Python loop", f"{seconds:.1f} s", "under 5 s"
+
+        small, large = grade(students, size, scratch / "small"), grade(students, 10 * size, scratch / "large")
+        both = f"{small.seconds:.1f} s and {large.seconds:.1f} s: {large.seconds / small.seconds:.1f} times"
+        yield f"{size:,} submissions, and {10 * size:,}", both, "at most 11 times"
+        yield f"memory of all processes at {10 * size:,}", f"{large.megabytes:.0f} MB", "under 500 MB"
+
+        late = students.write(scratch / "late", range(10 * size, 10 * size + 1))
+        seconds = timed(grade_command(late, scratch / "large/marks"), cwd=scratch).seconds
+        assert len(auto_totals(scratch / "large/marks")) == 10 * size + 1
+        yield f"one late file added to the {10 * size:,}", f"{seconds:.1f} s", "under 5 s"
+
+        again = grade_command(students.write(scratch / "small/class", range(size, 3 * size)), scratch / "small/marks")
+        timed(again, cwd=scratch)
+        yield f"{3 * size:,} unchanged submissions again", f"{median_seconds(again, scratch):.1f} s", "under 3 s"
+
+    table(["Lab 2", "Result", "Target"], rows())
 
 
 if __name__ == "__main__":
-    os.environ["OMP_NUM_THREADS"] = "1"
-    with tempfile.TemporaryDirectory() as name:
-        small_lab = labkit_course(Path(name))
-        timed([LABKIT, "build"], cwd=small_lab.root)
-        for part in sys.argv[1:] or ["peers", "scale", "overhead"]:
-            {"peers": against_peers, "scale": at_scale, "overhead": overhead}[part](small_lab)
+    main()

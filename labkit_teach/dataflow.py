@@ -147,6 +147,10 @@ class Scope(ast.NodeVisitor):
         if isinstance(node.ctx, ast.Del):
             self.flow.binds.add(node.id)
 
+    def visit_Tuple(self, node: ast.Tuple) -> None:
+        for item in node.elts:
+            self.visit(item)
+
     def visit_Constant(self, node: ast.Constant) -> None:
         """`DataFrame.query` and model formulas look names up."""
         if isinstance(node.value, str) and re.search(r"@\w|\w *~", node.value):

@@ -7,12 +7,14 @@ import sys
 import zipfile
 from pathlib import Path
 
+from benchmarks.classes import Students
 from examples.made_up import filled_in
-from labkit.analysis import bound, statements
+from labkit.analysis import bound, defines, statements
 from labkit.notebook import read_cells
 from labkit.probes import Checks
 from labkit_teach.course import Course, LabFiles
 from labkit_teach.questions import REGION
+from labkit_teach.records.folder import looking_at
 
 ROOT = Path(__file__).resolve().parents[1]
 LAB = LabFiles(ROOT, "lab02_logistic_regression")
@@ -36,6 +38,37 @@ def quick(*slips, **options):
         return source.startswith("lab.check") or names & {"lab", *POINTS}
 
     return [c for c in filled_in(LAB, *slips, **options) if c["cell_type"] != "code" or needed(c["source"])]
+
+
+def answered(lab, answers):
+    """Any lab's exercises with points, done right but for the code in `answers`, and without its other cells."""
+    students = Students(lab)
+
+    def needed(source):
+        checked = source.startswith("lab.check") and any(f'"{name}"' in source for name in students.checks.graded)
+        return checked or "labkit.lab(" in source or any(defines(source, name) for name in students.checks.graded)
+
+    cells = [c | {"outputs": []} for c in students.cells(answers) if c["cell_type"] == "code" and needed(c["source"])]
+    return students.notebook(cells)
+
+
+class Graded:
+    """A class after `labkit grade`."""
+
+    def __init__(self, lab, folder, uploads, *options):
+        self.out, self.exercises = folder / "marks", Checks.load(lab.checks).graded
+        labkit("grade", save(folder / "class", uploads), "--out", self.out, *options)
+        self.rows = grades(self.out)
+
+    def lost(self, student):
+        return {name for name, each in self.exercises.items() if float(self.rows[student][name]) != each.points}
+
+    def page(self, student):
+        return (self.out / f"feedback/{student}.html").read_text()
+
+    def assessment(self, student):
+        with looking_at(self.out) as book:
+            return book.record.assessment(next(row for row in book.rows if row.name == student).attempt)
 
 
 def index_of(cells, text):

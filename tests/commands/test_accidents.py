@@ -1,17 +1,21 @@
-"""What real classes hand in, graded as one batch under default settings."""
+"""What real classes hand in, graded as one batch. Only the time limit is not the default."""
 
 import io
 import json
+import os
 import random
 import re
 import zipfile
+from functools import partial
 
 import pytest
 from helpers import FULL, LAB, POINTS, ROOT, grades, index_of, labkit, lost, quick, save
 
-from examples.made_up import ANSWER, SLIPS, cell, notebook
+from benchmarks.same_grades import differences
+from examples.made_up import ANSWER, SLIPS, cell, filled_in, notebook
 from labkit.checking.keys import load_key
 
+SECONDS = 3
 # An early cell, and what the notes must say about it.
 EARLY_CELLS = {
     "raises": ("1 / 0", "Cell 3 raises ZeroDivisionError"),
@@ -146,7 +150,7 @@ def the_class():
 @pytest.fixture(scope="module")
 def out(tmp_path_factory):
     folder = tmp_path_factory.mktemp("accidents")
-    summary = labkit("grade", save(folder / "class", the_class()), "--out", folder / "marks")
+    summary = labkit("grade", save(folder / "class", the_class()), "--out", folder / "marks", "--time-limit", SECONDS)
     assert "passed over: notes.txt." in summary
     return folder / "marks"
 
@@ -268,6 +272,15 @@ def test_a_library_import_is_noted(rows):
 def test_feedback_holds_nothing_of_the_solution(out):
     for name in "unknown", "handout", "done":
         assert not re.search(r"expected:|Rubric|Model answer|logaddexp|https?:", page(out, name))
+
+
+def test_in_a_whole_lab_they_get_the_grades_of_a_full_run(monkeypatch):
+    """Two of them, or all if EXHAUSTIVE is set."""
+    monkeypatch.setitem(globals(), "quick", partial(filled_in, LAB))
+    unusable = {"truncated.ipynb", "empty.ipynb"}
+    notebooks = {name: data for name, data in the_class().items() if name.endswith(".ipynb") and name not in unusable}
+    names = notebooks if "EXHAUSTIVE" in os.environ else ["raises.ipynb", "meddles.ipynb"]
+    assert differences(LAB, {name: notebooks[name] for name in names}, seconds=10) == []
 
 
 def test_the_report_counts_mistakes(out):

@@ -18,6 +18,7 @@ from matplotlib.figure import Figure
 from nbclient import NotebookClient
 
 from examples.made_up import SLIPS, cell, notebook
+from labkit_teach.records.folder import has_record, open_record
 
 
 def wait_for(condition):
@@ -25,6 +26,13 @@ def wait_for(condition):
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.05)
+
+
+def has_result(out):
+    if not has_record(out):
+        return False
+    with open_record(out) as record:
+        return bool(record.contexts())
 
 
 def alive(process):
@@ -40,7 +48,7 @@ def test_an_interrupted_run_leaves_nothing_behind_and_resumes(tmp_path, how):
     scratch.mkdir()
     command = [sys.executable, "-m", "labkit", "grade", tmp_path / "class", "--out", out, "--jobs", "2"]
     with psutil.Popen(command, cwd=ROOT, stderr=subprocess.PIPE, env=os.environ | {"TMPDIR": str(scratch)}) as grader:
-        wait_for(lambda: list(out.glob(".labkit/*/*.json")))
+        wait_for(lambda: has_result(out))
         family = grader.children(recursive=True)
         grader.send_signal(how)
         assert b"Traceback" not in grader.stderr.read()
