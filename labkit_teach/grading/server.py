@@ -56,6 +56,14 @@ for layout in None, "constrained":
 }
 
 
+def can_list(folder: str) -> bool:
+    try:
+        os.scandir(folder or ".").close()
+    except OSError:
+        return False
+    return True
+
+
 class Host:
     def __init__(self, setup: Setup) -> None:
         self.setup, self.loaded = setup, set[str]()
@@ -91,6 +99,7 @@ class Host:
                 tempfile.tempdir = os.environ["HOME"] = str(folder)
                 if sys.platform == "linux":
                     sandbox.confine(self.setup.isolation, [Path(self.setup.data)], folder, self.setup.memory)
+                    sys.path[:] = filter(can_list, sys.path)  # Python lists them all to describe a failed import
             except Exception as error:
                 channel.send(Trouble(Step(), "fault", describe(error)))
             else:

@@ -119,6 +119,8 @@ def graded(tmp_path_factory):
         if name not in classes:
             [lab] = Course(ROOT).labs((name,))
             notebooks = {f"{student}.ipynb": answered(lab, code) for student, (code, _) in CASES[name].items()}
+            # From here on, only the solution has a variable of this name.
+            notebooks = {file: content.replace(b"alarms", b"scares") for file, content in notebooks.items()}
             classes[name] = Graded(lab, tmp_path_factory.mktemp(name), notebooks, "--time-limit", 1)
         return classes[name]
 
@@ -142,7 +144,7 @@ def test_a_wrong_later_exercise_earns_what_it_would_after_a_right_one(graded, la
 
 
 def test_the_feedback_says_why_an_exercise_has_its_points(graded):
-    assert "This is right, given a right <code>outcome_counts</code>" in graded("lab04").page("order")
+    assert "This is right, given a right <code>ols_line</code>" in graded("lab10").page("takes_a_function")
 
 
 def test_nothing_from_the_second_pass_is_shown(graded):

@@ -20,6 +20,7 @@ FIRST_LINES = {
     "black": "%load_ext jupyter_black",
     "chdir": 'import os\nos.chdir("C:/labs")',
     "one_of_two": "import torch, math",
+    "optional": "try:\n    import jax\nexcept ImportError:\n    jnp = numpy",
     "cd": "%cd ~/Desktop/labs",
     "old_style": "import matplotlib.pyplot as plt\nplt.style.use('seaborn-whitegrid')",
     "backend": "import matplotlib\nmatplotlib.use('TkAgg')",
