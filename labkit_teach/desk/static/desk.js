@@ -226,6 +226,12 @@ async function toggleComment(text) {
   await saveEdits();
 }
 
+// Each line is offered again by itself, so a further comment gets its own. That alone is no edit.
+function startLine(field) {
+  if (field.value === field.defaultValue) field.value = field.defaultValue = field.value.replace(/(?<=.)$/, "\n");
+  field.setSelectionRange(field.value.length, field.value.length);
+}
+
 function stopSearching() {
   for (const field of all("[data-searching]")) delete field.dataset.searching;
   filterOffers();
@@ -236,9 +242,7 @@ function stopSearching() {
 async function activate(control) {
   if (isField(control)) {
     control.focus();
-    if (control.matches("input")) control.select();
-    else control.setSelectionRange(control.value.length, control.value.length);
-    return;
+    return control.matches("input") ? control.select() : startLine(control);
   }
   if (control.dataset.comment) return toggleComment(control.dataset.comment);
   await saveEdits();
