@@ -15,7 +15,7 @@ import numpy as np
 from labkit.checking.tables import Close, bare, in_order
 
 PLOT = "<plot>"
-MOST_GROUPS = 10  # more colours than this are a colour scale
+ERROR_BAR_CAPS = ("_", "|")
 MARKS = ("bars", "cells", "lines", "points", "straight lines")
 
 
@@ -51,7 +51,9 @@ def read_plot(item: Any) -> dict[str, Any] | None:
 
 def categories(axis: Any) -> dict[float, Any]:
     """The names along an axis of categories, by position. A name that is a number counts as that number."""
-    if type(axis.get_major_locator()).__name__ not in ("FixedLocator", "StrCategoryLocator"):
+    if (locator := type(axis.get_major_locator()).__name__) == "TimeSeries_DateLocator" and axis.axes.containers:
+        return {place: f"period {place}" for place in sorted({round(bar.get_center()[0]) for bar in axis.axes.patches})}
+    if locator not in ("FixedLocator", "StrCategoryLocator"):
         return {}
     places, formatter = list(axis.get_majorticklocs()), axis.get_major_formatter()
     if type(formatter).__name__ == "ScalarFormatter" or not np.allclose(np.diff(places), 1):
@@ -75,21 +77,26 @@ def curve(x: Any, y: Any, line: Any) -> Iterator[tuple[str, Any, Any]]:
         else:
             ecdf = np.isclose(y[-1], 1) and np.all(np.diff([x, y]) >= 0)  # libraries differ in its lower corners
             yield from (("lines", corner, line) for corner in (dict(zip(x, y)).items() if ecdf else zip(x, y)))
+            if np.diff(x).min() < 0 < np.diff(x).max():
+                yield "doubles back", (), None
 
 
 def drawn(ax: Any, categorical: list[int]) -> Iterator[tuple[str, Any, Any]]:
-    """Each mark's kind, coordinates and group. Guide lines, error bars, bands and text are decoration."""
+    """The kind, coordinates and group of each mark, and of each trait such as "stacked". All else is decoration."""
     bars = [(bar, group) for group in ax.containers if hasattr(group, "patches") for bar in group]
     for bar, group in bars:
         (x, y), upright = bar.get_center(), group.orientation != "horizontal"
         if length := bar.get_height() if upright else bar.get_width():
             yield "bars", (x, length) if upright else (length, y), None
-    lines = [line for line in ax.lines if line.get_transform() == ax.transData and len(line.get_xydata())]
+            if bar.get_y() if upright else bar.get_x():
+                yield "stacked", (), None
+    lines = [line for line in ax.lines if line.get_transform() == ax.transData or hasattr(line, "get_slope")]
+    lines = [line for line in lines if len(line.get_xydata()) and line.get_marker() not in ERROR_BAR_CAPS]
     wide = [line for line in lines for axis in categorical if np.ptp(line.get_xydata()[:, axis]) > 0.99]
     for line in lines:
-        x, y = line.get_xydata().T
+        x, y = (line.get_transform() - ax.transData).transform(line.get_xydata()).T
         x = days(ax, x) if hasattr(ax, "freq") else x
-        if line.get_linestyle() == "None":
+        if line.get_linestyle() == "None" or not line.get_linewidth():
             yield from (("points", point, str(line.get_color())) for point in zip(x, y))
         elif categorical:  # short lines make a box, but are error bars beside bars or a line across the categories
             yield from (("lines", corner, None) for corner in zip(x, y) if line in wide or not (bars or wide))
@@ -100,7 +107,7 @@ def drawn(ax: Any, categorical: list[int]) -> Iterator[tuple[str, Any, Any]]:
             artist.update_scalarmappable()
             colours = itertools.cycle(map(tuple, artist.get_facecolor()[:, :3].tolist() or [()]))
             yield from (("points", *point) for point in zip(np.ma.filled(artist.get_offsets(), np.nan), colours))
-        elif type(artist).__name__ in ("QuadMesh", "AxesImage") and artist.get_array().ndim == 2:
+        elif type(artist).__name__ in ("QuadMesh", "PolyQuadMesh", "AxesImage") and artist.get_array().ndim == 2:
             for (row, column), value in np.ndenumerate(np.ma.filled(artist.get_array().astype(float), np.nan)):
                 yield "cells", (column, row, value), None
 
@@ -124,7 +131,7 @@ def read_panel(ax: Any, neighbours: list[Any]) -> dict[str, Any]:
     for kind, groups in found.items():
         marks = [mark for group in groups.values() for mark in group]
         panel[kind] = sorted(map(list, set(marks) if kind == "lines" else marks), key=in_order)
-        if len({key[1:] for key in groups}) < len(groups) and len({key[0] for key in groups}) <= MOST_GROUPS:
+        if len({key[1:] for key in groups}) < len(groups):
             panel[f"groups of {kind}"] = [[*min(group, key=in_order), len(set(group))] for group in groups.values()]
     for axis, along in zip("xy", names):
         labels = [getattr(other, f"get_{axis}label")() for other in (ax, *neighbours)]  # facets share them
@@ -159,6 +166,10 @@ def panel_difference(got: dict[str, Any], expected: dict[str, Any], close: Close
                 return "The x and y axes are exchanged."
             count = f": {len(marks)} of them, where {len(right)} are expected" if len(marks) != len(right) else ""
             return f"The plot's {kind} show other data{count if kind != 'lines' else ''}."
+    if "stacked" in expected.keys() - got.keys():
+        return "The data are right, but the bars should be stacked."
+    if "doubles back" in got.keys() - expected.keys():
+        return "A line joins the right points, but doubles back. Sort them by x first."
     for axis, other in "xy", "yx":
         if got[f"{axis} scale"] != (scale := expected[f"{axis} scale"]):
             return f"The {axis} axis should have a {scale} scale."
@@ -180,7 +191,7 @@ def plot_difference(got: Any, expected: dict[str, Any], close: Close) -> str:
         return "This is not a plot. Give the Axes or the Figure that you drew on."
     if len(panels := list(got[PLOT])) != len(expected[PLOT]):
         count = f"Panels with data: yours has {len(panels)}, and should have {len(expected[PLOT])}."
-        return count if panels else "The plot is empty: it has no points, lines, bars or heat map."
+        return count if panels else "The plot is empty: it has no points, lines, plain bars or heat map."
     for right in expected[PLOT]:  # in any order
         differences = [panel_difference(panel, right, close) for panel in panels]
         if all(differences):

@@ -19,7 +19,7 @@ from labkit.checking.verdict import Verdict
 from labkit.errors import LabkitError
 from labkit.probes import Case, Checks, Exercise, Part, undisturbed
 from labkit.session import Lab
-from labkit_teach.authoring.comparable import refuse_incomparable
+from labkit_teach.authoring.comparable import refuse_incomparable, refuse_partly_read
 from labkit_teach.authoring.factors import factors
 from labkit_teach.authoring.mistakes import load_known
 from labkit_teach.authoring.slips import add_slips, rounded
@@ -82,6 +82,7 @@ def solution_cases(exercise: Exercise, part: Part, answer: Any, seed: int) -> li
     if all(value is None for value in values):
         raise LabkitError(f"{where}: the solution or its measure gives only None. Is a `return` missing?")
     refuse_incomparable(values, where)
+    refuse_partly_read([] if part.measure else [case.value for case in cases], where)
     if part.accept:
         part.accept(bare(values[0]), bare(values[0]))
     return cases

@@ -10,7 +10,9 @@ import seaborn as sns
 
 from labkit.checking.figures import offstage
 from labkit.checking.values import difference, plain, same
+from labkit.errors import LabkitError
 from labkit.probes import Exercise, call
+from labkit_teach.authoring.comparable import refuse_partly_read
 
 # seaborn 0.13 uses calls that Matplotlib and pandas have since deprecated.
 pytestmark = pytest.mark.filterwarnings("ignore:::seaborn")
@@ -29,6 +31,7 @@ df = pd.DataFrame(
 other = df.assign(y=df.y.where(df.index != 7, 30.0))
 by_x, kinds, means = df.sort_values("x"), dict(list(df.groupby("kind"))), df.groupby("kind").y.mean()
 monthly = pd.Series([3, 1, 4, 2], pd.date_range("2024-01-01", periods=4, freq="ME"))
+slope, intercept = np.polyfit(df.x, df.y, 1)
 table, years = df.pivot_table("y", "kind", "sex"), df.year.value_counts()
 
 
@@ -65,6 +68,8 @@ ALIKE = {
         lambda: plt.plot("x", "y", "o", data=df),
         lambda: df.plot.scatter("x", "y"),
         lambda: sns.relplot(df, x="x", y="y"),
+        lambda: plt.errorbar(df.x, df.y, 0.1, fmt="o", capsize=3),
+        lambda: plt.plot(df.x, df.y, "o-", linewidth=0),
     ],
     "log scale": [
         lambda: by_hand(lambda: sns.scatterplot(df, x="x", y="y"), lambda: plt.yscale("log")),
@@ -83,7 +88,8 @@ ALIKE = {
     ],
     "fitted line": [
         lambda: sns.regplot(df, x="x", y="y"),
-        lambda: (plt.scatter(df.x, df.y), plt.plot([0, 50], np.polyval(np.polyfit(df.x, df.y, 1), [0, 50]))),
+        lambda: (plt.scatter(df.x, df.y), plt.plot([0, 50], [intercept, intercept + 50 * slope])),
+        lambda: (plt.scatter(df.x, df.y), plt.axline((0, intercept), slope=slope)),
     ],
     "lines by group": [
         lambda: sns.lineplot(df, x="x", y="y", hue="kind"),
@@ -104,6 +110,11 @@ ALIKE = {
     ],
     "lying bar": [lambda: sns.barplot(df, y="kind", x="y"), lambda: plt.barh(means.index, means), means.plot.barh],
     "grouped bar": [lambda: sns.barplot(df, x="kind", y="y", hue="sex"), table.plot.bar],
+    "stacked bar": [
+        lambda: table.plot.bar(stacked=True),
+        lambda: (plt.bar(table.index, table.m), plt.bar(table.index, table.f, bottom=table.m)),
+    ],
+    "monthly bar": [monthly.plot.bar, lambda: sns.barplot(monthly), monthly.to_period().plot.bar],
     "count": [lambda: sns.countplot(df, x="year"), years.plot.bar, lambda: plt.bar(years.index, years)],
     "histogram": [
         lambda: sns.histplot(df, x="y", bins=8),
@@ -152,6 +163,7 @@ def seen(draw, labelled=True):
     """As the plot arrives from the notebook's process."""
     with offstage():
         result = draw()
+        refuse_partly_read(plt.gcf(), "here")
         if labelled:
             plt.gcf().axes[0].set(xlabel="across", ylabel="up")
         return json.loads(json.dumps(plain(result if hasattr(result, "figure") else plt.gcf())))
@@ -171,7 +183,8 @@ def test_the_same_data_pass_whoever_drew_them(drawn, kind):
 
 def test_no_plot_passes_for_another(drawn):
     passes = {(a, b) for a in drawn for b in drawn for got in drawn[a] if a != b and same(got, drawn[b][0])}
-    assert passes == {("hue", "scatter"), ("fitted line", "scatter"), ("lines by group", "line")}  # these show more
+    more = {("hue", "scatter"), ("fitted line", "scatter"), ("lines by group", "line"), ("stacked bar", "grouped bar")}
+    assert passes == more  # the first of each pair shows all that the second does
 
 
 @pytest.mark.parametrize(
@@ -189,6 +202,9 @@ def test_no_plot_passes_for_another(drawn):
         ("lines by group", lambda: sns.lineplot(df, x="x", y="y"), "colour of its own"),
         ("lines by group", lambda: sns.lineplot(df, x="x", y="y", hue="sex"), "colour of its own"),
         ("fitted line", lambda: (plt.scatter(df.x, df.y), plt.plot([0, 50], [1, 2])), "straight lines show other"),
+        ("line", lambda: plt.plot(df.x, df.y), "Sort them by x"),
+        ("stacked bar", table.plot.bar, "should be stacked"),
+        ("monthly bar", monthly.cumsum().plot.bar, "other data"),
         ("months", lambda: plt.plot(monthly.shift(freq="ME")), "other data"),
         ("bar", lambda: sns.barplot(df, x="kind", y="y", estimator="median"), "other data"),
         ("bar", lambda: plt.bar(means.index, means[::-1]), "other data"),
@@ -208,6 +224,26 @@ def test_no_plot_passes_for_another(drawn):
 )
 def test_a_wrong_plot_gets_its_reason(drawn, kind, draw, reason):
     assert reason in difference(seen(draw), drawn[kind][0])
+
+
+@pytest.mark.parametrize(
+    "draw, part",
+    [
+        (lambda: plt.contour(np.eye(3)), "contours"),
+        (lambda: sns.violinplot(df, x="kind", y="y"), "a violin"),
+        (lambda: sns.kdeplot(df.y, fill=True), "a filled curve"),
+        (lambda: plt.hist(df.y, histtype="step"), "without bars"),
+        (lambda: plt.hist2d(df.x, df.y), "numeric axes"),
+        (lambda: plt.scatter(df.x, df.y, c=df.x), "more than 10 colours"),
+        (lambda: sns.scatterplot(df, x="x", y="y", size="year"), "sizes vary"),
+        (lambda: plt.twinx().plot(df.y), "has a twin"),
+    ],
+)
+def test_a_solution_whose_plot_would_be_compared_only_in_part_is_refused(draw, part):
+    with offstage(), pytest.raises(LabkitError, match=part):
+        ax = plt.scatter([1, 2], [3, 5]).axes
+        draw()
+        refuse_partly_read([{"plot": ax}], "here")
 
 
 def test_an_axis_needs_a_label_where_the_solution_has_one():
