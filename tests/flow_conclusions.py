@@ -24,11 +24,18 @@ def assert_conclusions(solution, long_run):
     assert set(solution.y[-6000:]) == {1}
     assert 0.37 < solution.count_repeats(solution.flows) / 20_000 < 0.43
     assert 0.22 < solution.flows.value_counts().head(3).sum() / 20_000 < 0.28
-    assert np.all(np.diff(solution.curves["rate 1"]) < 1e-12) and np.median(solution.curves["rate 10"]) > np.log(2)
+    curves = {rate: loss_curve(solution, rate) for rate in (0.01, 0.1, 1, 2, 10)}
+    assert all(np.diff(curves[rate]).max() < 1e-12 for rate in (0.01, 0.1, 1, 2)) and np.median(curves[10]) > np.log(2)
+    assert max(curves[0.1][-1], curves[1][20]) < curves[1][-1] + 0.01 < curves[0.01][-1] - 0.05
     assert solution.test_accuracy[1] > max(solution.test_accuracy.values()) - 0.015
     assert solution.last_loss[300] - solution.last_loss[1000] < 0.003
     ours = solution.train(solution.Z_train, solution.y[~solution.test], 1, 1000)
     assert_allclose(ours.w, solution.library_model.coef_[0], atol=0.02)
+
+
+def loss_curve(s, rate):
+    labels = s.y[~s.test]
+    return s.losses(s.train(s.Z_train, labels, rate), s.Z_train, labels)
 
 
 def mean_over_grouped_splits(s, count):

@@ -102,6 +102,10 @@ class LabStandard:
             shares = re.findall(r"(?m)^- ([\d.]+) (?:point|mark)", question.rubric)
             assert sum(map(float, shares)) == question.points
 
+    def test_names_and_points_are_those_that_stored_marks_rely_on(self, lab, checks):
+        released = json.loads((ROOT / "tests/labs/reference/points.json").read_text())[lab.name]
+        assert {name: item.points for name, item in (checks.graded | questions(lab.cells)).items()} == released
+
     def test_stored_outputs_hold_no_warning_and_every_check_passes(self, lab, checks):
         outputs = stored_outputs(lab)
         assert not [output for output in outputs if output.get("name") == "stderr"]

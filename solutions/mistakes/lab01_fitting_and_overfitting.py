@@ -70,6 +70,11 @@ def counted_from_one(flowers: pd.DataFrame, start: int, stop: int) -> Any:
     return flowers.iloc[start - 1 : stop - 1]
 
 
+@mistake("take_rows", "You take `stop` rows. `stop` is the position at which to end, not a number of rows.")
+def stop_as_count(flowers: pd.DataFrame, start: int, stop: int) -> Any:
+    return flowers.iloc[start : start + stop]
+
+
 @mistake(
     "take_rows",
     "You pick just the two rows at `start` and `stop`. A list names single rows; a slice takes the whole run.",
@@ -209,6 +214,32 @@ def last_power_missing(x: Array, degree: int) -> Any:
     return np.vander(x, degree, increasing=True)
 
 
+LAST_COLUMN = "Your last column is never filled. `range(degree)` stops before it reaches `degree`."
+
+
+@mistake("design_matrix", LAST_COLUMN)
+def last_column_zeros(x: Array, degree: int) -> Any:
+    return np.column_stack([np.vander(x, degree, increasing=True), np.zeros(len(x))])
+
+
+@mistake("design_matrix", LAST_COLUMN)
+def last_column_ones(x: Array, degree: int) -> Any:
+    return np.column_stack([np.vander(x, degree, increasing=True), np.ones(len(x))])
+
+
+NO_POWER = "Your column j holds x times j. A power is written with two stars: `x**j`."
+
+
+@mistake("design_matrix", NO_POWER)
+def multiples(x: Array, degree: int) -> Any:
+    return np.outer(x, range(degree + 1))
+
+
+@mistake("design_matrix", NO_POWER)
+def ones_and_multiples(x: Array, degree: int) -> Any:
+    return np.column_stack([np.ones(len(x)), np.outer(x, range(1, degree + 1))])
+
+
 @mistake(
     "design_matrix",
     "The column of ones is missing. Without it there is no constant c0, and every curve is forced through the origin.",
@@ -319,12 +350,25 @@ def constant_left_out(coefficients: Array, x: Array) -> Any:
     return solution.predict(coefficients, x) - coefficients[0]
 
 
-@mistake("residual_plot", "Your residuals have the opposite sign. A residual is the true value minus the prediction.")
-def prediction_minus_truth() -> Any:
-    misses = solution.predict(solution.line, solution.x_train) - solution.y_train
-    ax = sns.scatterplot(x=solution.x_train, y=misses, ax=Figure().subplots())
+def against_sepals(values: Array) -> Any:
+    ax = sns.scatterplot(x=solution.x_train, y=values, ax=Figure().subplots())
     ax.set(xlabel="sepal length", ylabel="residual")
     return ax
+
+
+@mistake("residual_plot", "Your residuals have the opposite sign. A residual is the true value minus the prediction.")
+def prediction_minus_truth() -> Any:
+    return against_sepals(solution.predict(solution.line, solution.x_train) - solution.y_train)
+
+
+@mistake("residual_plot", "These are the predictions. A residual is the true value minus the prediction.")
+def predictions_drawn() -> Any:
+    return against_sepals(solution.predict(solution.line, solution.x_train))
+
+
+@mistake("residual_plot", "These are the residuals of the line y = x. Use the predictions of the fitted `line`.")
+def residuals_of_the_poor_line() -> Any:
+    return against_sepals(solution.y_train - solution.x_train)
 
 
 @mistake("draw_test_rows", "A position can be drawn twice, so the test set would count one flower twice.")
@@ -395,6 +439,11 @@ def percentage(errors: Array, rival_errors: Array) -> Any:
 @mistake("share_of_wins", "You count a tie as a win. A model would then beat itself on every split.")
 def ties_win(errors: Array, rival_errors: Array) -> Any:
     return np.mean(errors <= rival_errors)
+
+
+@mistake("share_of_wins", "You leave the ties out of the total. A tie is not a win, but it is still a split.")
+def ties_left_out(errors: Array, rival_errors: Array) -> Any:
+    return np.sum(errors < rival_errors) / np.sum(errors != rival_errors)
 
 
 def rounds(x: Array, y: Array, folds: Array, degree: int) -> Array:

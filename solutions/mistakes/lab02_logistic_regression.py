@@ -60,6 +60,11 @@ def distinct_rows(flows: pd.DataFrame) -> Any:
     return len(flows.drop_duplicates())
 
 
+@mistake("count_repeats", "You count each repeated row once, however many copies it has. A, A, A holds two repeats.")
+def kinds_that_repeat(flows: pd.DataFrame) -> Any:
+    return (flows.value_counts() > 1).sum()
+
+
 @mistake(
     "count_repeats",
     "You compared the features only. Two flows with equal features and different classes are different rows.",
@@ -71,6 +76,11 @@ def class_ignored(flows: pd.DataFrame) -> Any:
 @mistake("class_medians", "These are means, which a few huge flows can dominate. The task asks for medians.")
 def class_means(flows: pd.DataFrame) -> Any:
     return flows.groupby("class").mean()
+
+
+@mistake("plot_sizes", "This is the example's column, `c_pktsize6`. The task asks for `s_pktsize2`.")
+def column_of_the_example(flows: pd.DataFrame) -> Any:
+    return solution.plot_sizes(flows.assign(s_pktsize2=flows["c_pktsize6"]))
 
 
 @mistake(
@@ -90,6 +100,15 @@ def integer_result(z: Array) -> Array:
 )
 def flipped_exponent(z: Array) -> Array:
     return solution.sigmoid(-z)
+
+
+@mistake(
+    "sigmoid",
+    "Your values are right for positive z only: you compute the sigmoid of |z|. For negative z, use the other "
+    "form, which has the exponential in its numerator too.",
+)
+def sign_lost(z: Array) -> Array:
+    return solution.sigmoid(np.abs(z))
 
 
 @mistake(
@@ -138,6 +157,14 @@ def flipped_margin(w: Array, b: float, X: Array, y: Array) -> Any:
 @mistake("logistic_loss", "The bias `b` is missing from the score, so the loss cannot respond to it.")
 def loss_without_bias(w: Array, b: float, X: Array, y: Array) -> Any:
     return solution.logistic_loss(w, 0, X, y)
+
+
+@mistake(
+    "logistic_loss",
+    "You pass 1 to `np.logaddexp`, which takes the exponential of both arguments. Which number has the exponential 1?",
+)
+def one_in_logaddexp(w: Array, b: float, X: Array, y: Array) -> Any:
+    return np.logaddexp(1, -y * (X @ w + b)).mean()
 
 
 @mistake(
@@ -303,6 +330,15 @@ def shared_array(f: Answer, theta: Array, eps: float) -> Any:
     return np.zeros(len(theta))
 
 
+@mistake(
+    "numerical_gradient",
+    "Only your first entry is right: the earlier positions are still moved when you move the next one. Start "
+    "each round of the loop from fresh zeros, or from a fresh copy of `theta`.",
+)
+def nudges_add_up(f: Answer, theta: Array, eps: float) -> Any:
+    return [(f(theta + nudge) - f(theta - nudge)) / (2 * eps) for nudge in eps * np.tri(len(theta))]
+
+
 class Descent(solution.LogisticRegression):
     """The solution's fit, in steps that a mistake can replace one at a time."""
 
@@ -313,7 +349,8 @@ class Descent(solution.LogisticRegression):
         return solution.gradient(self.w, self.b, X, y)
 
     def fit(self, X: Array, y: Array) -> None:
-        self.w, self.b, self.path = self.start(X.shape[1]), 0.0, []
+        self.path: list[Any] = []
+        self.w, self.b = self.start(X.shape[1]), 0.0
         self.remember()
         for _ in range(self.num_iterations):
             dw, db = self.slope(X, y)
@@ -573,6 +610,15 @@ def pooled_columns(X_train: Array, X_test: Array) -> Any:
 )
 def refitted_on_test(X_train: Array, X_test: Array) -> Any:
     return [solution.standardise(X, X)[0] for X in (X_train, X_test)]
+
+
+@mistake(
+    "standardise",
+    "The test rows come back unchanged. If you overwrite `X_train` first, its mean is already 0 and its deviation "
+    "1. Store the mean and the deviation before you scale anything.",
+)
+def test_rows_unscaled(X_train: Array, X_test: Array) -> Any:
+    return solution.standardise(X_train, X_test)[0], X_test
 
 
 @mistake(

@@ -117,6 +117,15 @@ def margin_form(beta: Array, X: Array, y: Array) -> Any:
 
 @mistake(
     "log_likelihood",
+    "You put the probabilities into the second form. That form takes the log-odds h, before the sigmoid.",
+)
+def probabilities_for_log_odds(beta: Array, X: Array, y: Array) -> Any:
+    p = expit(X @ beta)
+    return np.sum(y * p - np.logaddexp(0, p))
+
+
+@mistake(
+    "log_likelihood",
     "Only the malignant cases are counted, so calling everything malignant would look perfect. A benign case "
     "contributes the probability of being benign.",
 )
@@ -214,7 +223,10 @@ ALIASED_AFTER_START = (
 ONE_SHORT = (
     "Your path is one update short. The zeros are no update, so `max_steps` updates give one row more than that."
 )
-NEVER_STOPS = "You always make `max_steps` updates. Leave the loop once the gradient's length is below `tol`."
+NEVER_STOPS = (
+    "Your path always has `max_steps` rows after the zeros. Leave the loop once the gradient's length is below "
+    "`tol`, and return only the rows that you have filled."
+)
 STOPS_LATE = "You make one more update after the gradient has become short enough. Test it before you move."
 
 
@@ -412,6 +424,13 @@ def bins_from_0_to_1() -> Any:
     return ax
 
 
+@mistake("probability_plot", "These are the example's least-squares values. Draw the probabilities `p_hat`.")
+def values_of_the_example() -> Any:
+    ax = sns.histplot(x=solution.line_values, hue=solution.diagnosis, bins=10, ax=Figure().subplots())
+    ax.set(xlabel="probability")
+    return ax
+
+
 @mistake("standard_errors", "These are the variances. A standard error is in the same unit as its coefficient.")
 def variances(beta: Array, X: Array) -> Any:
     return solution.standard_errors(beta, X) ** 2
@@ -457,6 +476,11 @@ def one_standard_error(beta: Array, se: Array) -> Any:
 @mistake("odds_ratios", "These are still log-odds. Adding to the log-odds multiplies the odds: by how much?")
 def still_log_odds(beta: Array, se: Array) -> Any:
     return np.log(solution.odds_ratios(beta, se))
+
+
+@mistake("odds_ratios", "The ratios are right, but the intervals' ends are still log-odds. Convert them too.")
+def ends_still_log_odds(beta: Array, se: Array) -> Any:
+    return np.column_stack([np.exp(beta), np.log(solution.odds_ratios(beta, se)[:, 1:])])
 
 
 @mistake("odds_ratios", "The numbers are right, but the table is on its side. Each coefficient gets a row.")
@@ -529,6 +553,11 @@ def present_levels_only(values: Array, levels: list[str]) -> Any:
     return solution.indicators(values, [level for level in levels if level in values])
 
 
+@mistake("correlation_plot", "These are covariances, which depend on each score's spread. Use `corr`.")
+def covariances() -> Any:
+    return sns.heatmap(solution.complete[solution.features].cov(), ax=Figure().subplots())
+
+
 @mistake("vif", "These are the values of R². The factor is 1 when R² is 0, and grows without limit as R² nears 1.")
 def r_squared(X: Array) -> Any:
     return 1 - 1 / solution.vif(X)
@@ -537,6 +566,11 @@ def r_squared(X: Array) -> Any:
 @mistake("vif", "Your factors are upside down: these are the shares that the other predictors leave unexplained.")
 def tolerances(X: Array) -> Any:
     return 1 / solution.vif(X)
+
+
+@mistake("vif", "You square R² once more. The formula on the right gives R² itself, not R.")
+def squared_again(X: Array) -> Any:
+    return 1 / (1 - r_squared.answer(X) ** 2)
 
 
 @mistake(
@@ -663,6 +697,23 @@ def flat_array_added(X: Array, y: Array, penalty: float, max_steps: int, tol: fl
 )
 def intercept_bent(X: Array, y: Array, penalty: float, max_steps: int, tol: float) -> Any:
     return search_with_added(X, y, penalty, penalty * np.eye(X.shape[1]), max_steps, tol)
+
+
+@mistake(
+    "penalised_newton",
+    "Your intercept is set back to 0 before each update. After `other = beta`, both names mean the same array, so "
+    "`other[0] = 0` changes `beta` too. Use `beta.copy()`.",
+)
+def intercept_erased(X: Array, y: Array, penalty: float, max_steps: int, tol: float) -> Any:
+    charged = np.arange(X.shape[1]) > 0
+
+    def slope(beta: Array) -> Array:
+        return solution.likelihood_gradient(beta, X, y) - penalty * charged * beta
+
+    def move(beta: Array, g: Array) -> Array:
+        return newton_move(X, penalty * np.diag(charged))(charged * beta, g) - ~charged * beta
+
+    return search(X, slope, move, max_steps, tol)
 
 
 @mistake("penalised_newton", "Your penalty is twice too strong. What does differentiating a square do to the half?")

@@ -55,6 +55,10 @@ class TestLab01(LabStandard):
         assert list(np.sort(s.x_train)[:2]) == [4.9, 5.6] and s.x_test.min() == 5.8 and s.x.max() == 7.9
         assert s.y[s.x <= 5.6].max() < 5 and s.y.max() < 7
 
+    def test_one_degree_of_the_slider_predicts_a_negative_petal(self, solution):
+        s, grid = solution, np.linspace(-1, 1, 301)
+        assert [d for d in range(11) if s.predict(s.fit_polynomial(s.u_train, s.y_train, d), grid).min() < 0] == [9]
+
     def test_answer_3_follows_from_the_random_splits(self, solution):
         line, curve = solution.line_errors, solution.curve_errors
         assert 2 * line.min() < line.max() < 1

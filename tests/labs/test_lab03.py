@@ -105,6 +105,7 @@ class TestLab03(LabStandard):
         assert [bool(np.any(np.diff(gaps[1000:]) > 0)) for gaps in descents] == [False, False, True]
         assert s.curvatures[-1] / s.curvatures[0] > 2000
         assert 0.0005 < 2 / s.curvatures[-1] < 0.005
+        assert np.linalg.eigvalsh(s.information(s.beta_zero, s.X))[-1] > 2 / 0.0005 and np.diff(descents[1]).max() > 0
         assert s.ratios.loc["clump_thickness"].round(1).tolist() == [1.7, 1.3, 2.3]
         assert s.ratios.loc["mitoses"].round(1).tolist() == [1.7, 0.9, 3.3]
         assert s.se_hat[-1] > 2 * s.se_hat[1]
@@ -159,11 +160,19 @@ class TestLab03(LabStandard):
         assert own[0.001] < 0.02 and unseen[0.001] > 0.5 and min(own[1000], unseen[1000]) > 3 * unseen[10]
 
     def test_the_parabola_reaches_the_top_from_0_and_overshoots_from_the_right(self, solution):
-        s, one = solution, solution.X[:, [1]] - 5.5
+        s, one = solution, solution.X_one
         assert s.newton(one, s.y, 3, 0)[:, 0].round(1).tolist() == [0, 0.5, 0.7, 0.9]
         start = np.array([1.6])
         landing = start + s.likelihood_gradient(start, one, s.y) / s.information(start, one)[0]
         assert s.log_likelihood(landing, one, s.y) < s.log_likelihood(start, one, s.y)
+
+    def test_the_peak_is_as_wide_as_the_text_says(self, solution):
+        s = solution
+        top = s.fit(s.X_one, s.y)
+        (se,), (few,) = s.standard_errors(top, s.X_one), s.standard_errors(s.fit(s.X_one[:70], s.y[:70]), s.X_one[:70])
+        assert (round(se**-2), round(se, 2), round(few / se)) == (212, 0.07, 3)
+        below, peak, above = (s.log_likelihood(top + move, s.X_one, s.y) for move in (-se, 0, se))
+        assert np.exp([below - peak, above - peak]).round(1).tolist() == [0.6, 0.6]
 
     @pytest.mark.parametrize("eps", [1e-5, 1e-7, 1e-15])
     def test_a_guarded_logarithm_is_named_and_keeps_most_points(self, verdict_on, eps):
