@@ -62,8 +62,8 @@ def alternatives(lab: LabFiles, path: Path) -> list[Alternative]:
 
 
 class Students:
-    def __init__(self, lab: LabFiles) -> None:
-        self.lab, self.checks = lab, Checks.load(lab.checks)
+    def __init__(self, lab: LabFiles, outputs: bool = True) -> None:
+        self.lab, self.checks, self.outputs = lab, Checks.load(lab.checks), outputs
         self.points = sum(exercise.points for exercise in self.checks.graded.values())
         self.handout, self.solution = json.loads(lab.handout.read_bytes()), json.loads(lab.solution.read_bytes())
 
@@ -90,7 +90,7 @@ class Students:
                 source = f"{label[0]}\n\nA made-up answer of {name}, with $\\sigma(z)$ and **emphasis**."
             stored = {field: solved[field] for field in ("outputs", "execution_count") if field in solved}
             cells.append(given | stored | {"source": source})
-        return cells
+        return cells if self.outputs else cleared(cells)
 
     def first(self, source: str) -> set[str]:
         """The exercises whose checks follow this cell."""
@@ -123,6 +123,10 @@ class Students:
         for student in students:
             files.write(folder / f"s{student}.ipynb", self.submission(student))
         return folder
+
+
+def cleared(cells: Cells) -> Cells:
+    return [cell | {"outputs": []} if "outputs" in cell else cell for cell in cells]
 
 
 def breakages(name: str) -> list[Alternative]:

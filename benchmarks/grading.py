@@ -73,13 +73,14 @@ def main(context: click.Context) -> None:
 @click.argument("names", metavar="[LAB]...", nargs=-1)
 @click.option("--students", "size", default=60, show_default=True)
 @click.option("--sample", default=6, show_default=True, help="How many of them are run in kernels.")
+@click.option("--cleared", is_flag=True, help="Hand them in without outputs, so that practice plots are drawn again.")
 @click.pass_obj
-def labs(scratch: Path, names: tuple[str, ...], size: int, sample: int) -> None:
+def labs(scratch: Path, names: tuple[str, ...], size: int, sample: int, cleared: bool) -> None:
     """Each lab, beside a kernel for each notebook."""
 
     def rows(pool: ProcessPoolExecutor) -> Iterator[Sequence[object]]:
         for lab in Course(ROOT).labs(names):
-            ours = grade(Students(lab), size, scratch / lab.name).seconds
+            ours = grade(Students(lab, outputs=not cleared), size, scratch / lab.name).seconds
             theirs = size * kernel_seconds(pool, scratch / lab.name / "class", sample)
             yield lab.name[:5], f"{ours:.1f} s", f"{theirs:.0f} s", f"{theirs / ours:.1f}"
 

@@ -6,14 +6,16 @@ from itertools import zip_longest
 
 import click
 
-from benchmarks.classes import Alternative, Students, alternatives, breakages
+from benchmarks.classes import Alternative, Students, alternatives, breakages, cleared
 from benchmarks.timing import ROOT, table
 from labkit.notebook import read_cells
 from labkit.probes import Checks
+from labkit.running.scoring import code_cells
 from labkit_teach.batch import secret_key
 from labkit_teach.course import Course, LabFiles
 from labkit_teach.grading.assess import Assessor, Work
 from labkit_teach.grading.assessment import Assessment
+from labkit_teach.grading.program import Program
 from labkit_teach.grading.selection import Selector
 from labkit_teach.grading.settings import Settings
 
@@ -34,11 +36,9 @@ def differences(lab: LabFiles, notebooks: Mapping[str, bytes], seconds: float = 
             for exercise, verdict in theirs.verdicts.items()
             if ours.verdicts[exercise] != verdict
         ]
-        found += [
-            f"{name}: the output of cell {number}"
-            for number, cell in enumerate(read_cells(content), 1)
-            if not selector.supplied(cell) and ours.outputs.get(number) != theirs.outputs.get(number)
-        ]
+        cells = read_cells(content)
+        own = selector.own_cells(dict(enumerate(cells, 1)), Program(code_cells(cells)))
+        found += [f"{name}: the output of cell {n}" for n in own if ours.outputs.get(n) != theirs.outputs.get(n)]
     return found
 
 
@@ -56,8 +56,12 @@ def packed(every: Sequence[Alternative]) -> list[list[Alternative]]:
 
 
 def notebooks_with(students: Students, groups: Sequence[Sequence[Alternative]]) -> dict[str, bytes]:
-    answers = {f"{number} {group[0].label}": {a.exercise: a.code for a in group} for number, group in enumerate(groups)}
-    return {name: students.notebook(students.cells(code)) for name, code in answers.items()}
+    """The first and every second one has no stored outputs, so that its practice plots are drawn and compared."""
+    notebooks = {}
+    for number, group in enumerate(groups):
+        cells = students.cells({each.exercise: each.code for each in group})
+        notebooks[f"{number} {group[0].label}"] = students.notebook(cells if number % 2 else cleared(cells))
+    return notebooks
 
 
 def charged_twice(lab: LabFiles, broken: Sequence[Alternative]) -> list[str]:

@@ -42,13 +42,13 @@ def quick(*slips, **options):
 
 def answered(lab, answers):
     """Any lab's exercises with points, done right but for the code in `answers`, and without its other cells."""
-    students = Students(lab)
+    students = Students(lab, outputs=False)
 
     def needed(source):
         checked = source.startswith("lab.check") and any(f'"{name}"' in source for name in students.checks.graded)
         return checked or "labkit.lab(" in source or any(defines(source, name) for name in students.checks.graded)
 
-    cells = [c | {"outputs": []} for c in students.cells(answers) if c["cell_type"] == "code" and needed(c["source"])]
+    cells = [c for c in students.cells(answers) if c["cell_type"] == "code" and needed(c["source"])]
     return students.notebook(cells)
 
 

@@ -37,7 +37,7 @@ class Plan(NamedTuple):
 
 class Selector:
     def __init__(self, lab: LabFiles, checks: Checks) -> None:
-        self.graded = checks.graded.keys()
+        self.graded, self.practice = checks.graded.keys(), checks.exercises.keys() - checks.graded.keys()
         given = [cell.source for cell in lab.cells if not REGION.search(cell.source)]
         handout = read_cells(lab.handout.read_bytes()) if lab.handout.is_file() else []
         self.sources = {source.strip() for source in [*given, *(cell.source for cell in handout)]}
@@ -51,8 +51,13 @@ class Selector:
         return bool(new) and new <= self.dropped_lines
 
     def own_cells(self, cells: Mapping[int, Cell], program: Program) -> set[int]:
-        """The code cells that the student wrote or changed."""
-        return {number for number in program.cells if not self.supplied(cells[number])}
+        """The code cells that the student wrote or changed, less the practice plots whose pictures were handed in."""
+        plotted = {number for number in self.practice_cells(program) if cells[number].images}
+        return {number for number in program.cells if not self.supplied(cells[number])} - plotted
+
+    def practice_cells(self, program: Program) -> set[int]:
+        checks = ((name, step) for name in self.practice for step in program.checks_of([name]))
+        return {step.cell for name, check in checks if (step := program.definition(name, check.cell))}
 
     def plan(self, program: Program, own: set[int]) -> Plan:
         roots = {step for step in program.statements if step.cell in own} | program.checks_of(self.graded)

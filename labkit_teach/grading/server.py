@@ -53,6 +53,13 @@ for layout in None, "constrained":
     ax.legend()
     plt.show()
 """,
+    "seaborn": """
+import matplotlib.pyplot as plt, pandas, seaborn
+table = pandas.DataFrame({"x": [0.5, 2, 3], "kind": ["a", "b", "b"]})
+seaborn.scatterplot(table, x="x", y="x", hue="kind")
+seaborn.histplot(table, x="x")
+plt.show()
+""",
 }
 
 

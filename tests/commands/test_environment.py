@@ -73,7 +73,7 @@ def graded(tmp_path_factory):
         "as_text": beside_stub("accuracy", lambda source: cell(source, "markdown")),
         "as_raw": beside_stub("class_scores", lambda source: cell(source, "raw")),
         "near_name": beside_stub("standardise", lambda source: cell(source.replace("standardise", "standardize"))),
-        "renamed": notebook(quick(("def confusion_matrix", "def confusionMatrix"))),
+        "renamed": notebook(quick()).replace(b"def confusion_matrix", b"def confusionMatrix"),
     }
     uploads = {f"{name}.ipynb": content for name, content in notebooks.items()}
     uploads["helper.zip"] = zipped({"work/helper.ipynb": notebooks["no_helper"], "work/mine.py": HELPER})

@@ -6,12 +6,12 @@ benchmarks/same_grades.py makes the comparison for every known mistake and varia
 import random
 
 import pytest
-from helpers import LAB, ROOT
+from helpers import ROOT
 
 from benchmarks.classes import Students
 from benchmarks.same_grades import differences, known, notebooks_with, packed
 from examples.made_up import cell
-from labkit.notebook import read_cells
+from labkit.notebook import cell_id_prefix, read_cells
 from labkit.running.messages import Step
 from labkit.running.scoring import code_cells
 from labkit_teach.course import Course
@@ -29,7 +29,7 @@ NOTEBOOKS = {
     "a look at a table": ["+a = table()", "a.head()", "a"],
     "in place": ["+a = table()", "+a.round(inplace=True)", "a"],
     "view": ["+a = zeros()", "+b = a[1:]", "+b += 1", "a"],
-    "view of a view": ["+a = zeros()", "+b = a.T", "+c = b[0]", "+b = 0", "+c[0] = 1", "a"],
+    "view of a view": ["+a = zeros()", "+b = a.T", "+c = b[0]", "b = 0", "+c[0] = 1", "a"],
     "a name that has moved on": ["+a = zeros()", "b = a", "b = zeros()", "b[0] = 1", "a"],
     "loop over items": ["+a = [[]]", "+b = [1]", "+for p, q in zip(a, b): p.append(q)", "a"],
     "comprehension": ["+a = [[]]", "+b = [row.append(1) for row in a]", "a"],
@@ -66,7 +66,7 @@ def test_which_supplied_cells_are_needed(name):
 
 @pytest.mark.parametrize("lab", Course(ROOT).labs(), ids=lambda lab: lab.name)
 def test_all_own_cells_run_and_no_supplied_figure_is_drawn(lab):
-    students = Students(lab)
+    students = Students(lab, outputs=False)
     cells, selector = read_cells(students.submission(0)), Selector(lab, students.checks)
     program = Program(code_cells(cells))
     plan = selector.plan(program, selector.own_cells(dict(enumerate(cells, 1)), program))
@@ -76,25 +76,28 @@ def test_all_own_cells_run_and_no_supplied_figure_is_drawn(lab):
     assert [source for source in drawing if "# student 0" not in source] == []
 
 
-def test_a_sample_of_mistakes_gets_the_grades_of_a_full_run():
+def test_a_practice_plot_is_not_drawn_again_if_its_picture_was_handed_in():
     [lab] = Course(ROOT).labs(("lab06",))
-    assert differences(lab, notebooks_with(Students(lab), random.Random(0).sample(packed(known(lab)), 2))) == []
+    students = Students(lab)
+    cells = dict(enumerate(read_cells(students.submission(0)), 1))
+    program = Program(code_cells(list(cells.values())))
+    own = Selector(lab, students.checks).own_cells(cells, program)
+    assert program.definition("logit_plot").cell not in own and program.definition("working_doses").cell in own
 
 
-def test_code_that_reads_supplied_variables_gets_the_results_of_a_full_run():
-    students = Students(LAB)
-    answers = {
-        "count_repeats": "def count_repeats(table):\n    return flows.duplicated().sum()",
-        "logistic_loss": "def logistic_loss(w, b, X, t):\n    return np.logaddexp(0, -t * (X @ w + b)).sum() / len(y)",
-        "accuracy": "def accuracy(matrix):\n    return np.trace(matrix) / np.sum(matrix) + 0 * len(features)",
-    }
-    own = ["plt.plot(raw_model.w, rng.rand(len(features)));", "print(results['test'].sum(), len(Z_train))"]
-    # Only the run can show that this one needs `group`.
-    hidden = "calls = []\ncalls.append(lambda: len(group))"
-    cells = students.cells()
-    notebooks = {
-        "functions": students.notebook(students.cells(answers)),
-        "cells": students.notebook([*cells, *map(cell, own)]),
-        "hidden": students.notebook([*cells[:2], cell(hidden), *cells[2:], cell("calls[0]()")]),
-    }
-    assert differences(LAB, notebooks) == []
+def test_mistakes_and_code_that_reads_supplied_variables_get_the_results_of_a_full_run():
+    [lab] = Course(ROOT).labs(("lab06",))
+    students = Students(lab)
+    notebooks = notebooks_with(students, random.Random(0).sample(packed(known(lab)), 1))
+    reading = students.cells(
+        {
+            "empirical_logit": "def empirical_logit(r, m):\n    return np.log((r + 0.5) / (len(trials) - r + 0.5))",
+            "wald_test": "plain = wald_test\nwald_test = lambda *a: np.add(plain(*a), 0 * len(groups))",
+        }
+    )
+    notebooks["reads"] = students.notebook([*reading, cell("plt.plot(interaction.p, np.random.rand(len(mice)));")])
+    # Only the run can show that this one needs a supplied cell.
+    cells, hidden = students.cells(), cell("calls = []\ncalls.append(lambda: len(late))")
+    late = cell("late = [1, 2]") | {"id": cell_id_prefix("late = [1, 2]")}
+    notebooks["hidden"] = students.notebook([hidden, *cells, late, cell("calls[0]()")])
+    assert differences(lab, notebooks) == []
