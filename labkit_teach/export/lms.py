@@ -31,7 +31,7 @@ def bare_canvas(book: Gradebook, roster: Roster | None) -> ImportFile | None:
     for row in book.rows:
         ids = {student.id: student.name for student in row.students if student.system == "canvas"}
         if roster and roster.system == "canvas":
-            ids |= {person.id: person.name for person in row.people}
+            ids = {person.id: person.name for person in row.people}
         pairs += [(Person(name=name, cells=[name, user, "", "", "", ""]), row) for user, name in ids.items()]
     header = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", book.lab.name]
     top = [["Points Possible", "", "", "", "", f"{book.lab.max:g}"]]

@@ -31,6 +31,7 @@ class Student(msgspec.Struct, kw_only=True, omit_defaults=True):
     id: str = ""
     identity: str = ""  # what the system knows the student by; it survives a change of name
     sure: bool = True  # whether the name was stated, and not cut out of a longer one
+    other_ids: list[str] = []  # that the name of a file from Canvas could also mean
     places: list[str] = []  # where the student's plain files have been found
 
 

@@ -20,7 +20,6 @@ class Claim(NamedTuple):
     order: str = ""
     time: str = ""
     late: bool = False
-    doubt: str = ""
 
 
 class Clues(NamedTuple):
@@ -81,19 +80,20 @@ def canvas(match: re.Match[str], clues: Clues) -> Claim | None:
     readings = [tail for tail in readings if tail["late"]] or readings
     if not readings:
         return None
-    best, doubt = readings[0], ""
+    best, sure, ids = readings[0], True, {readings[0]["id"]}
     for other in readings[1:]:
         # An attachment's number is the largest in a name, and a group's own number is small.
         if other["attachment"] and int(other["attachment"]) <= int(best["attachment"]):
             continue
+        ids.add(other["id"])
         of_a_group = any(word.endswith(tuple(GROUP_WORDS)) for word in words(whole[: best.start()]))
-        if not of_a_group:
-            doubt = f"The file's name could mean Canvas user {best['id']} or {other['id']}. --roster settles it"
-        if of_a_group or len(best["id"]) < 3:
+        sure = sure and of_a_group
+        if of_a_group or min(len(best["id"]), len(best["attachment"])) < 3:
             best = other
-    who = student("canvas", best["id"], whole[: best.start()], best["id"])
+    who = student("canvas", best["id"], whole[: best.start()], best["id"], sure)
+    who.other_ids = [] if sure else sorted(ids - {best["id"]})
     order = best["attachment"].zfill(18) if best["attachment"] else ""
-    return Claim(who, best["file"] or best["entry"], order=order, late=bool(best["late"]), doubt=doubt)
+    return Claim(who, best["file"] or best["entry"], order=order, late=bool(best["late"]))
 
 
 def is_a_date(one: int, other: int) -> bool:
@@ -109,7 +109,7 @@ class Format(NamedTuple):
     header: str = ""  # matches the titles of its gradebook export, in lower case and joined by commas
     assignment: str = ""  # the pattern of an assignment's column there
     id_title: str = ""  # of the column that holds the id in the download's names
-    kept: str = ""  # matches the titles of the other columns that an import takes
+    kept: str = ""  # the titles, squashed, of the columns that an import takes, in its order; * is the assignment
 
 
 FORMATS = {
@@ -118,7 +118,6 @@ FORMATS = {
         r"(?P<name>.+?)(?:_(?P<id>\d+))?_assignsubmission_(?:file|onlinetext)(?:_(?P<file>.*))?",
         moodle,
         folders=True,
-        kept=".*",
     ),
     "brightspace": Format(
         "Brightspace",
@@ -126,10 +125,10 @@ FORMATS = {
         r"(?: - (?P<file>.+))?",
         brightspace,
         folders=True,
-        header=r"end-of-line indicator|orgdefinedid",
+        header=r"end.of.line.indicator|org.?defined.?id",
         assignment=r"(?P<title>.+) Points Grade(?: <.*?MaxPoints:(?P<most>[\d.,]+).*>)?",
         id_title="username",
-        kept=r"org ?defined ?id|username|end-of-line indicator",
+        kept="orgdefinedid username * endoflineindicator",
     ),
     "blackboard": Format(
         "Blackboard",
@@ -139,7 +138,7 @@ FORMATS = {
         header=r"\] ?\|\d+|\[total pts|username,student id,last access",
         assignment=r"(?P<title>.+?) \[[^\]:]*: ?(?P<most>[\d.,]+)(?P<unit> [^\]]*)?\] ?\|\d+",
         id_title="username",
-        kept=r"last name|first name|username|student id",
+        kept="lastname firstname username studentid *",
     ),
     "anonymous": Format(
         "Canvas", r"(?P<late>LATE_)?anon_(?P<id>[A-Za-z0-9]+)_(?:(?P<attachment>\d{1,18})_)?(?P<file>.+)", anonymous
@@ -148,10 +147,10 @@ FORMATS = {
         "Canvas",
         r".+_\d+_.+",
         canvas,
-        header=r"^(student|lastname,firstname),id,(.*,)?(sis user id|sis login id|section|[^,]*\(\d+\))(,|$)",
+        header=r"^(?=(.*,)?(student|lastname)(,|$))(?=(.*,)?id(,|$)).*(sis.user.id|sis.login.id|\(\d+\))(,|$)",
         assignment=r"(?P<title>.+) \(\d+\)",
         id_title="id",
-        kept=r"student|lastname|firstname|id|sis user id|sis login id|integration id|root account|section",
+        kept="student lastname firstname id sisuserid sisloginid integrationid rootaccount section *",
     ),
 }
 NAMES = {system: re.compile(row.name, re.S) for system, row in FORMATS.items()}

@@ -27,6 +27,8 @@ TITLES = {
     "partner": ["partner"],
 }
 KNOWN = {title for titles in TITLES.values() for title in titles}
+SUMMARIES = ("", "total", "totals", "sum", "average", "mean")  # a row of this name is nobody's
+AS_A_NUMBER = re.compile(r"(\d{1,3}(?:[,.\s]\d{3})+|\d+)(?:[.,]00?)?")  # an id that a spreadsheet has formatted
 PARTICIPANT = re.compile(r"(\D+?) *(\d+)")  # Moodle's first column, in any language
 
 
@@ -74,6 +76,8 @@ def read_roster(path: Path, lab: str, column: str | None = None) -> Roster:
     system = next((name for name, row in FORMATS.items() if row.header and re.search(row.header, titles)), "")
     try:
         roster = worksheet(sheet) if not system and is_worksheet(sheet) else gradebook(sheet, system, lab, column)
+        if not roster.system and {"identifier", "maximumgrade"} <= set(map(squashed, sheet.header)):
+            raise LabkitError("is a grading worksheet whose columns have been moved. Download it again.")
         if not roster.people:
             raise LabkitError("lists no students.")
         listed = Counter(person.id or person.name for person in roster.people)
@@ -85,9 +89,13 @@ def read_roster(path: Path, lab: str, column: str | None = None) -> Roster:
 
 
 def tidy(sheet: Sheet) -> Sheet:
-    """Without empty rows and columns, repeated headers, and the spaces around cells."""
+    """Without empty rows and columns, repeated headers, the spaces around cells, and the formatting of ids."""
     header = [" ".join(title.split()) for title in sheet.header]
     rows = [[from_text(cell) for cell in row] for row in sheet.rows if row != sheet.header]
+    for place in columns(header, "id"):
+        for row in rows:
+            if formatted := AS_A_NUMBER.fullmatch(row[place]):
+                row[place] = re.sub(r"\D", "", formatted[1])
     used = [place for place, title in enumerate(header) if title]
     rows = [[row[place] for place in used] for row in rows]
     return Sheet([header[place] for place in used], [row for row in rows if any(row)], sheet.separator)
@@ -118,6 +126,12 @@ def people_in(sheet: Sheet, id_column: int | None = None) -> list[Person]:
     return people
 
 
+def is_someone(person: Person) -> bool:
+    """Canvas lists its "Test Student" too."""
+    summary = squashed(person.name) in SUMMARIES and set(person.ids) <= {person.name}
+    return not summary and sorted(words(person.name)) != ["student", "test"]
+
+
 class Assignment(NamedTuple):
     place: int
     title: str
@@ -129,35 +143,40 @@ def gradebook(sheet: Sheet, system: str, lab: str, column: str | None) -> Roster
     if not system:
         if not columns(sheet.header, "name") + columns(sheet.header, "last") + columns(sheet.header, "id"):
             raise LabkitError("has no column of names or ids. Title one Name, ID, Username or Email.")
-        return Roster(system="", people=[person for person in people_in(sheet) if person.name])
-    form, titles = FORMATS[system], [title.casefold() for title in sheet.header]
-    kept = [place for place, title in enumerate(titles) if re.fullmatch(form.kept, title)]
-    id_column = titles.index(form.id_title) if form.id_title in titles else None
-    if system == "blackboard" and id_column is None:  # in another language, but the same order
-        kept, id_column = [0, 1, 2], 2
-        if len(titles) < 4:
+        return Roster(system="", people=list(filter(is_someone, people_in(sheet))))
+    form, places = FORMATS[system], {squashed(title): place for place, title in enumerate(sheet.header)}
+    if system == "blackboard" and "username" not in places:  # in another language, but the same order
+        places |= {"lastname": 0, "firstname": 1, "username": 2}
+        if len(sheet.header) < 4:
             raise LabkitError("has no column Username.")
-    maxima = next((row for row in sheet.rows if system == "canvas" and not row[1] and row[0]), None)
+    people, target = people_in(sheet, places.get(form.id_title)), None
+    # In Canvas's export the one row with a name and no id is "Points Possible", in any language.
+    maxima = next((row for row, p in zip(sheet.rows, people) if system == "canvas" and p.name and not p.id), None)
     assignments = []
     for place, title in enumerate(sheet.header):
         if found := re.fullmatch(form.assignment, title, re.I):
             most = maxima[place] if maxima else found.groupdict().get("most") or ""
             in_points = not re.search("text|letter|complete|percent", found.groupdict().get("unit") or "", re.I)
-            assignments.append(Assignment(place, found["title"], number(most) if in_points else None))
-    people, target = people_in(sheet, id_column), None
+            assignments.append(Assignment(place, found["title"], maximum(most, bool(maxima)) if in_points else None))
     if assignments or column:
         chosen = assignment_for(assignments, sheet.header, lab, column)
         if not chosen.most:
             raise LabkitError(f"gives no maximum in points for {chosen.title}, so totals cannot be filled in there.")
-        kept = sorted([*kept, chosen.place])
+        kept = [
+            place for title in form.kept.split() if (place := (places | {"*": chosen.place}).get(title)) is not None
+        ]
         top = [[maxima[place] for place in kept]] if maxima else []
         header = [sheet.header[place] for place in kept]
         target = Target(header=header, top=top, column=kept.index(chosen.place), most=chosen.most)
-    for person, row in zip(people, sheet.rows):
-        person.cells = [row[place] for place in kept]
-    # Canvas lists its "Test Student" too.
-    listed = [person for person in people if person.id and sorted(words(person.name)) != ["student", "test"]]
-    return Roster(system=system, people=listed, target=target)
+        for person, row in zip(people, sheet.rows):
+            person.cells = [row[place] for place in kept]
+    return Roster(system=system, people=[p for p in people if p.id and is_someone(p)], target=target)
+
+
+def maximum(text: str, padded: bool) -> float | None:
+    """It may have thousands. A cell is `padded` with decimal zeros, and a title is not, so there `1,000` is not 1."""
+    thousands = r"[.,\s](?=\d{3}[.,])" if padded else r"[.,\s](?=\d{3}[.,]|\d\d0$)"
+    return number(re.sub(thousands, "", text))
 
 
 def assignment_for(assignments: list[Assignment], header: list[str], lab: str, column: str | None) -> Assignment:
@@ -208,7 +227,7 @@ def worksheet(sheet: Sheet) -> Roster:
     named = target.column > 2 and not titles[1].startswith(("stat", "estad", "etat"))  # not with blind marking
     people = people_in(sheet)
     for person, row in zip(people, sheet.rows):
-        person.name, person.id = row[1] if named else row[0], re.findall(r"\d+", row[0])[-1]
+        person.name, person.id = (named and " ".join(row[1].split())) or row[0], re.findall(r"\d+", row[0])[-1]
         person.ids = [
             text for text in dict.fromkeys([*person.ids, *(c for c in row[2:4] if "@" in c)]) if text != row[0]
         ]

@@ -150,7 +150,10 @@ class Register:
         self.by_identity = {(known.system, known.identity): key for key, known in students.items()}
         self.by_place = {place: key for key, known in students.items() for place in known.places}
         self.by_ending: dict[str, list[str]] = defaultdict(list)
+        self.by_username: dict[str, list[str]] = defaultdict(list)
         for key, known in students.items():
+            if known.system == "blackboard":
+                self.by_username[known.id].append(key)
             if known.system in ("", "github"):
                 self.by_ending[known.identity.rpartition("/")[2]].append(key)
 
@@ -178,10 +181,14 @@ class Register:
         keys = {key for version in seen.versions for key in self.migrated[version]}
         return [key for key in keys if any(squashed(self.students[key].name) in squashed(p) for p in seen.paths)]
 
+    def same_username(self, seen: Sighting) -> list[str]:
+        """Blackboard's names hold the assignment's title, which can change, and which format 1 did not keep."""
+        return self.by_username[seen.student.id] if seen.student.system == "blackboard" else []
+
     def keys(self, sightings: list[Sighting]) -> list[str]:
         """Two students of one batch are never taken for the same."""
         keys = {index: found[0] for index, seen in enumerate(sightings) if (found := self.certain(seen))}
-        for rule in self.same_name_and_file, self.named_otherwise_before, self.same_name:
+        for rule in self.same_name_and_file, self.named_otherwise_before, self.same_username, self.same_name:
             taken = set(keys.values())
             found_by = {i: set(rule(seen)) - taken for i, seen in enumerate(sightings) if i not in keys}
             wanted = Counter(key for options in found_by.values() for key in options)

@@ -108,7 +108,6 @@ def sighted_as(entry: Entry) -> str:
 
 def attempt_of(entry: Entry, key: str, lab: str, arrival: int) -> Attempt:
     claim, file, upload = entry.claim, entry.file, entry.file.upload
-    doubts = [claim.doubt, "" if file.lab or file.problem else "The notebook does not look like this lab"]
     return Attempt(
         student=key,
         path=upload.name,
@@ -127,7 +126,7 @@ def attempt_of(entry: Entry, key: str, lab: str, arrival: int) -> Attempt:
         late=claim.late,
         lms_name=claim.lms_name,
         checksum=upload.checksum,
-        flags=list(filter(None, doubts)),
+        flags=[] if file.lab or file.problem else ["The notebook does not look like this lab"],
     )
 
 

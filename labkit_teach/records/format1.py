@@ -1,10 +1,11 @@
 """Reading an output folder of release 0.1.0 into a record. It kept results and marks, but no notebooks."""
 
+import contextlib
 import html
 import json
 import re
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -13,9 +14,10 @@ from labkit.errors import LabkitError
 from labkit_teach.grading.answers import Answer, Part
 from labkit_teach.intake.attempts import GRADED, Attempt, Student, student_key, version_of
 from labkit_teach.intake.names import Vocabulary
+from labkit_teach.intake.roster import read_roster
 from labkit_teach.questions import Question
 from labkit_teach.records.lab import Lab
-from labkit_teach.records.marks_file import FILE_NAME, KEY, column_name, read_marks_sheet
+from labkit_teach.records.marks_file import FILE_NAME, KEY, TORN, column_name, read_marks_sheet
 from labkit_teach.records.store import Record, Result
 from labkit_teach.sheets import from_text, number, read_sheet
 
@@ -39,12 +41,20 @@ def migrate(record: Record) -> None:
     versions = {row.get("version") for row in rows}
     record.set("lab", lab)
     record.set("format 1 questions", lab.ids)
-    students = [identified(row, lab, folder) for row in rows]
+    with contextlib.suppress(LabkitError, FileNotFoundError):  # it is the worksheet, filled in
+        record.set("roster", read_roster(folder / "moodle.csv", lab.name))
+    students = [identified(row, lab, grades) for row in rows]
+    shown = {who.key: Shown.to(who, folder, grades.get((who.name, who.id), {})) for who in students}
     for row, who in zip(rows, students):
-        graded = grades.get((who.name, who.id), {})
+        graded = shown[who.key].graded
         version = row.get("version", "").casefold()
         if not version or "Resubmitted after marking" in graded.get("notes", ""):
-            version = latest_version(folder, who, graded, {v: s for v, s in stored.items() if v not in versions})
+            # marks.csv names the version that was marked, and a later one is named nowhere.
+            later = [v for v in stored if v not in versions and shown[who.key].fits(stored[v])]
+            version = max(later, key=lambda v: len(str(stored[v]["answers"])), default=version_of(who.key.encode()))
+        elif version in stored and shown[who.key].page and graded and not shown[who.key].fits(stored[version]):
+            if any(other.page and other.fits(stored[version]) for other in shown.values()):
+                raise LabkitError(f"Nothing was taken from {folder / FILE_NAME}. In the row of {who.name}, {TORN}.")
         record.add_student(who)
         record.add_attempt(attempt_of(who, version, row, graded, lab))
         if version not in stored and graded.get("status") == GRADED:
@@ -97,43 +107,46 @@ def read_grades(folder: Path) -> dict[tuple[str, str], Cells]:
     return {(row["student"], row["id"]): row for row in rows}
 
 
-def identified(row: Cells, lab: Lab, folder: Path) -> Student:
-    """The key was a hash of the system, the name and the id, so trying each system shows which it was."""
-    name, student_id, key = row["student"], row.get("id", ""), row["key"]
-    keys = {system: student_key(system, name, student_id, "") for system in ("canvas", "anonymous")}
-    keys["moodle"] = student_key("moodle", student_id)
-    system = next((system for system in keys if keys[system] == key), "blackboard" if name == student_id else "")
+def system_of(key: str, name: str, student_id: str) -> str | None:
+    """The key was a hash of the system, the name and the id, so trying each system shows which it was.
+
+    That of a student from Blackboard held the assignment's title too, which is not known.
+    """
+    keys = {student_key(system, name, student_id, ""): system for system in ("", "canvas", "anonymous")}
+    return (keys | {student_key("moodle", student_id): "moodle"}).get(key)
+
+
+def identified(row: Cells, lab: Lab, grades: dict[tuple[str, str], Cells]) -> Student:
+    key, label = row["key"], (row["student"], row.get("id", ""))
+    if system_of(key, *label) is None:  # the name may have been corrected, or have come from another row
+        label = next((other for other in grades if system_of(key, *other) is not None), label)
+    name, student_id = label
+    system = system_of(key, *label) or ("blackboard" if name == student_id else "")
     *folders, stem = name.split("/")
     by_place = "/".join(folders) if Vocabulary([lab.name]).names_a_lab(stem) else name
-    if not system and (student_id or (not folders and by_place and key != student_key("", name, "", ""))):
-        # Either the name was corrected by hand, or it came to this row from another.
-        grades = read_grades(folder)
-        for other_name, other_id in grades:
-            identities = [(s, other_name, other_id, "") for s in ("", "canvas", "anonymous")] + [("moodle", other_id)]
-            if key in [student_key(*identity) for identity in identities] and (other_name, other_id) != (
-                name,
-                student_id,
-            ):
-                return identified(row | {"student": other_name, "id": other_id}, lab, folder)
     identity = {"": by_place, "blackboard": ""}.get(system, student_id)
     return Student(key=key, system=system, identity=identity, name=name, id=student_id, sure=False)
 
 
-def latest_version(folder: Path, who: Student, graded: Cells, unclaimed: dict[str, Any]) -> str:
-    """marks.csv names the version that was marked. A later one is known by what the student's feedback shows."""
-    page = re.sub(r"[^\w-]+", "_", "_".join(dict.fromkeys([who.name, who.id]))).strip("_-")[:60]
-    paths = [path for name in (page, f"{page}_{who.key}") if (path := folder / f"feedback/{name}.html").is_file()]
-    shown = html.unescape("".join(path.read_text() for path in paths))
+class Shown(NamedTuple):
+    """A student's row of the gradebook and their feedback page, which tell the stored result that was theirs."""
 
-    def fits(stored: Any) -> bool:
+    graded: Cells
+    page: str
+
+    @classmethod
+    def to(cls, who: Student, folder: Path, graded: Cells) -> Shown:
+        stem = re.sub(r"[^\w-]+", "_", "_".join(dict.fromkeys([who.name, who.id]))).strip("_-")[:60]
+        paths = [folder / f"feedback/{name}.html" for name in (stem, f"{stem}_{who.key}")]
+        return cls(graded, html.unescape("".join(path.read_text() for path in paths if path.is_file())))
+
+    def fits(self, stored: Any) -> bool:
         texts = [piece for name, text in stored["answers"].items() if name for piece in text.split("\0")]
         points = {name: verdict["points"] for name, verdict in stored["verdicts"].items()}
-        automatic = [name for name in points if f"{name} was scored by the instructor" not in graded.get("notes", "")]
-        same_points = all(points[name] == number(graded.get(column_name(name), "")) for name in automatic)
-        return same_points and all(text.strip() in shown for text in texts)
-
-    found = [version for version, stored in unclaimed.items() if fits(stored)]
-    return max(found, key=lambda v: len(str(unclaimed[v]["answers"])), default=version_of(who.key.encode()))
+        notes = self.graded.get("notes", "")
+        automatic = [name for name in points if f"{name} was scored by the instructor" not in notes]
+        same_points = all(points[name] == number(self.graded.get(column_name(name), "")) for name in automatic)
+        return same_points and all(text.strip() in self.page for text in texts)
 
 
 def attempt_of(who: Student, version: str, row: Cells, graded: Cells, lab: Lab) -> Attempt:

@@ -20,11 +20,15 @@ from labkit_teach.intake.names import read_time, squashed
 from labkit_teach.records.gradebook import Gradebook, Row
 from labkit_teach.records.lab import Lab
 from labkit_teach.records.marks import Kind, Mark
-from labkit_teach.sheets import Sheet, as_text, from_text, number, read_sheet
+from labkit_teach.sheets import Sheet, as_text, from_text, number, read_sheet, some
 
 FILE_NAME = "marks.csv"
 KEY, STAMP = re.compile("k[0-9a-f]{12}"), re.compile("x[0-9a-f]{16}")
 TIMES = ("extension", "handed in")
+TORN = (
+    "the name does not go with the key, as happens when only some columns are sorted. "
+    "Undo the sort, and sort whole rows"
+)
 
 
 class Column(NamedTuple):
@@ -147,10 +151,7 @@ class MarksFile:
             if line.exported.key not in ("", line.key) or (name and anothers and label not in labels[line.key]):
                 torn.append(line.where)
         if torn:
-            self.problems.append(
-                f"{torn[0]} and {len(torn) - 1} more: the name does not go with the key, as happens when only some "
-                "columns are sorted. Undo the sort, and sort whole rows"
-            )
+            self.problems.append(f"{some(torn, 3)}: {TORN}")
 
     def columns_of(self, exported: Exported) -> dict[str, Column]:
         """As they were when the row was written: the questions may have been renumbered since."""

@@ -9,6 +9,7 @@ from labkit.errors import LabkitError
 from labkit_teach.records.gradebook import Gradebook
 from labkit_teach.records.lab import counterparts
 from labkit_teach.records.marks import Mark, Slot, State
+from labkit_teach.records.marks_file import FILE_NAME
 from labkit_teach.records.store import refiled
 
 
@@ -34,7 +35,8 @@ def merge(book: Gradebook, other: Gradebook) -> Merged:
         slots: dict[tuple[str, Slot], list[Mark]] = defaultdict(list)
         for mark in other.marks.values():
             row = book.by_key.get(mark.student)
-            mark = replace(mark, item=names.get(mark.item, mark.item))
+            marker = f"{other.record.folder.resolve().name}/{FILE_NAME}" if mark.marker == FILE_NAME else mark.marker
+            mark = replace(mark, item=names.get(mark.item, mark.item), marker=marker)
             slots[row.key if row else mark.student, mark.slot].append(mark)
         new = [mark for (key, slot), marks in slots.items() for mark in newcomers(book, key, slot, marks)]
         book.append(new)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from labkit_teach.intake.attempts import Student
+from labkit_teach.intake.formats import GROUP_WORDS
 from labkit_teach.intake.names import Vocabulary, spellings, squashed, words
 from labkit_teach.intake.roster import PARTICIPANT, Person, Roster
 from labkit_teach.sheets import some
@@ -37,6 +38,8 @@ class Directory:
             ids = [*person.ids, *(text.partition("@")[0] for text in person.ids)]
             entries = [("own id", person.id), ("group", squashed(person.group))]
             entries += [("id", plain_id(text)) for text in ids] + [("name", name) for name in spellings(person.name)]
+            if roster.system == "moodle" and roster.target:  # the group's column may have a title in any language
+                entries += [("cell", squashed(cell)) for cell in person.cells[2 : roster.target.column]]
             for entry in [*entries, *(("word", word) for word in words(person.name))]:
                 self.index[entry].add(key)
 
@@ -55,11 +58,16 @@ class Directory:
     def group_of(self, student: Student) -> set[str]:
         """The members, if the student is a group."""
         personal = student.name if student.system else "".join(self.vocabulary.personal(student.name))
-        return self.look_up("group", squashed(student.name)) or self.look_up("group", squashed(personal))
+        name = squashed(student.name)
+        if found := self.look_up("group", name) or self.look_up("group", squashed(personal)):
+            return found
+        is_a_person = self.look_up("own id", student.id) & self.look_up("name", name)
+        return self.look_up("cell", name) if student.system == "moodle" and not is_a_person else set()
 
     def candidates(self, student: Student) -> set[str]:
         if student.system == self.system == "canvas":
-            return self.look_up("own id", student.id)
+            by_id = {key for user in [student.id, *student.other_ids] for key in self.look_up("own id", user)}
+            return by_id & self.named(student.name) or by_id
         if student.system == self.system == "moodle":
             return {key for key in self.look_up("own id", student.id) if self.is_participant(student, self.people[key])}
         if separator := USERNAME_AFTER.get(student.system):
@@ -70,6 +78,8 @@ class Directory:
         if student.system == "canvas":
             by_id, by_name = self.look_up("id", plain_id(student.id)), self.named(student.name)
             return by_id & by_name or by_id | by_name
+        if student.system == self.system == "brightspace":  # where a group's name comes before its member's
+            return self.look_up("name", squashed(student.name.rpartition(" - ")[2]))
         if student.system:
             return self.named(student.name)
         personal = self.vocabulary.personal(student.name)
@@ -84,7 +94,8 @@ class Directory:
         if blind and squashed(blind[1]) == squashed(student.name):
             return True
         shared = {word for word in words(person.name) if not word.isdigit()} & set(words(student.name))
-        return shared == set(words(person.name)) if person.group else bool(shared)
+        may_be_a_group = person.group or GROUP_WORDS.intersection(words(student.name))
+        return shared == set(words(person.name)) if may_be_a_group else bool(shared)
 
     def teams(self) -> list[set[str]]:
         """Those who share a grade: by a column of groups, or of partners."""
@@ -101,11 +112,18 @@ def seats(
     for key, other in told.items():
         if key in by_key and other in by_key:
             join(by_key, by_key[other], by_key[key])
+    for student in students:
+        if student.other_ids and student.key not in told and not (roster and roster.system == "canvas"):
+            users = " or ".join([student.id, *student.other_ids])
+            doubt = f"The file's name could mean Canvas user {users}. Give Canvas's gradebook export as --roster"
+            by_key[student.key].flags.append(doubt)
     if not roster:
         return distinct(by_key)
     directory = Directory(roster, Vocabulary([lab]))
     found = {student.key: owners(student, directory, told, by_key[student.key]) for student in students}
-    claimed = Counter((s.system, key) for s in students if s.system and s.key not in told for key in found[s.key])
+    # One Canvas user is two students here if a file's name was read both before and after the roster came.
+    named = [s for s in students if s.system and s.key not in told and not s.system == roster.system == "canvas"]
+    claimed = Counter((student.system, key) for student in named for key in found[student.key])
     for student in students:
         seat = by_key[student.key]
         if student.key not in told and any(claimed[student.system, key] > 1 for key in found[student.key]):

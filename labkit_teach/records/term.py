@@ -42,7 +42,8 @@ def lasting_ids(students: Sequence[Student], person: Person | None, system: str)
     ids |= {("id", who.id) for who in students if who.system in ("blackboard", "github")}
     if person:
         ids |= {("id", text) for text in person.ids if (system, text) != ("canvas", person.id)}
-        ids |= {("canvas", person.id)} if system == "canvas" else set()
+        if system == "canvas":
+            ids = {(kind, text) for kind, text in ids if kind != "canvas"} | {("canvas", person.id)}
     return frozenset((kind, text.casefold().lstrip("0")) for kind, text in ids)
 
 
@@ -59,7 +60,9 @@ def scores_in(book: Gradebook, vocabulary: Vocabulary) -> list[Score]:
             name = who.name if who.system else without_title(who.name, vocabulary)
             shown = "" if who.system == "moodle" else who.id
             scores.append(Score(lab.name, name, shown, lasting_ids(row.students, None, ""), False, cell, share))
-    return scores
+    # A column of ids may hold a filler such as "n/a". What several people have tells none of them.
+    holders = Counter(entry for score in scores for entry in score.ids)
+    return [score._replace(ids=frozenset(entry for entry in score.ids if holders[entry] == 1)) for score in scores]
 
 
 def without_title(name: str, vocabulary: Vocabulary) -> str:

@@ -26,6 +26,7 @@ from classroom import (
 )
 from helpers import FULL, LAB, save, type_marks
 
+from labkit_teach.intake.roster import read_roster
 from labkit_teach.records.marks import Mark
 
 __all__ = ["remembered_runs"]
@@ -275,3 +276,81 @@ def test_moodles_worksheet_tells_when_work_came(out, time):
     files = {"Cy Dee_13_assignsubmission_file_l.ipynb": work()}
     graded(out, files, worksheet([(13, "Cy Dee")], time=time), "--due", "2027-01-04", "--late-penalty", "2/day")
     assert totals(out) == {"Cy Dee": TOTAL - 2}
+
+
+@pytest.mark.parametrize("download_again", [False, True])
+def test_a_roster_that_comes_later_settles_a_canvas_name_with_several_readings(out, download_again):
+    names = ["stat_310_4420_8800_l.ipynb", "leazoe_11_8801_20231234_l.ipynb", "cs_229_1_4421_8802_l.ipynb"]
+    files = download(out.parent / "download.zip", dict.fromkeys(names, work()))
+    assert "could mean Canvas user 310 or 4420" in grade(out, files) and column(out, "id")["cs_229_1"] == "4421"
+    type_marks(out, dict.fromkeys(column(out, "id"), WRITTEN))
+    roster = write_csv(out.parent / "roster.csv", [*CANVAS[:4], *([f"Rep, {n}", n, *[""] * 7] for n in (4420, 4421))])
+    assert "0 submissions need a look" in grade(out, *[files] * download_again, "--roster", roster)
+    assert totals(out) == dict.fromkeys(["Léa, Zoë", "Rep, 4420", "Rep, 4421"], TOTAL) and len(column(out, "id")) == 3
+    assert sorted(zipfile.ZipFile(out / "canvas-feedback.zip").namelist()) == sorted(names)
+
+
+def test_a_moodle_group_is_found_under_a_title_in_any_language(out):
+    files = {"Lee Ekibi_2_assignsubmission_file/l.ipynb": work(), "Kod_1_assignsubmission_file/l.ipynb": work(True)}
+    people = [(1, "Can Öz", "Lee Ekibi"), (2, "Ann Lee", "Kod"), (3, "Bo Chan", "Kod")]
+    graded(out, files, worksheet(people, GERMAN, "Grup"))
+    assert totals(out) == {"Can Öz": TOTAL, "Ann Lee": TOTAL - SLIP, "Bo Chan": TOTAL - SLIP}
+
+
+def test_brightspace_gives_nobody_the_grade_of_a_longer_name(out):
+    rows = [["Username", "Last Name", "First Name", "Lab 2 Points Grade <MaxPoints:10>", "End-of-Line Indicator"]]
+    rows += [["#u1", "Roy", "Al", "", "#"], ["#u2", "Chan", "Bo", "", "#"]]
+    names = [
+        f"50{n}-77 - {name} - Jan 4, 2027 105 PM/l.ipynb" for n, name in enumerate(["Al Roy-Lee", "G 3 - Bo Chan"])
+    ]
+    assert "Al Roy-Lee: Not on the roster" in graded(out, dict.fromkeys(names, work()), rows)
+    assert [row[0] for row in table(out / "brightspace.csv")[1:]] == ["#u2"]
+
+
+@pytest.mark.parametrize(
+    "text, most",
+    [
+        *((f"Username,Lab 2 [Total Pts: {n} Score] |7\nab,", most) for n, most in [("1.000", 1000), ("2.125", 2.125)]),
+        ("Username;Lab 2 [Total Pts: 1,000 Score] |7\nab;", 1000),
+        *((f"Student;ID;Lab 2 (7)\nPoints Possible;;{n}\nAl;1;", 1000) for n in ("1,000.00", "1.000,00", "1 000,00")),
+        ("Student,ID,Lab 2 (7)\nPoints Possible,,10.000\nAl,1,", 10),
+    ],
+)
+def test_a_maximum_with_thousands(tmp_path, text, most):
+    assert read_roster(save(tmp_path, {"r.csv": text.encode()}) / "r.csv", LAB.name).target.most == most
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda rows: [row[::-1] for row in rows],
+        lambda rows: [[f"{cell}.0" if cell.isdigit() and cell[0] != "0" else cell for cell in row] for row in rows],
+        lambda rows: [[cell.replace("4411", "4,411") for cell in row] for row in rows],
+        lambda rows: [["```"], *rows, ["Total", *[""] * 4, "17"], ["```"]],
+    ],
+)
+@pytest.mark.parametrize("columns", [slice(None), slice(2)])
+def test_a_roster_reads_the_same_however_it_was_saved(tmp_path, saved, columns):
+    rows = [row[columns] for row in [CANVAS[0], *CANVAS[2:6], ["Sum", "4411", *[""] * 7]] if row[1] or not columns.stop]
+    clean = read_roster(write_csv(tmp_path / "clean.csv", rows), LAB.name)
+    other = read_roster(write_csv(tmp_path / "other.csv", saved(rows), delimiter=";"), LAB.name)
+    assert [person.id for person in clean.people] == ["11", "12", "13", "4411"]
+    assert (other.people, other.target and other.target.header) == (clean.people, clean.target and clean.target.header)
+
+
+def test_a_worksheet_whose_columns_were_moved_is_refused(out):
+    roster = write_csv(out.parent / "r.csv", [row[::-1] for row in worksheet([(13, "Cy Dee")])])
+    files = save(out.parent / "class", {"Cy Dee_13_assignsubmission_file_l.ipynb": work()})
+    assert "columns have been moved" in grade(out, files, "--roster", roster, fails=True)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["Student", "ID", "Section"], ["Bo Chan", "2700", "A"]],
+        [["First name", "Last name", "ID number", "Assignment: Lab 2 (Real)"], ["Bo", "Chan", "2700", "-"]],
+    ],
+)
+def test_a_list_that_is_no_import_file_still_gives_names(out, rows):
+    assert "no assignment's column" in graded(out, {"chanbo_12_501_l.ipynb": work()}, rows)
+    assert column(out, "id") == {"Bo Chan": "2700"} and table(out / "canvas.csv")[2][1::4] == ["12", f"{TOTAL:g}"]

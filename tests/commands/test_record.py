@@ -180,7 +180,7 @@ def test_merging_joins_marks_shows_disagreements_and_overwrites_nothing(out, tmp
     before = snapshot(second)
     for _ in range(2):
         said = run("merge", out, first, second)
-        assert "q1: 1 (first) stands, against 2 (marks.csv)" in said and "q3: 3 (lead) stands, against 0" in said
+        assert "q1: 1 (first) stands, against 2 (second/marks.csv)" in said and "q3: 3 (lead) stands, against 0" in said
         assert said.count("Markers disagree") == 2 and column(out, "written_total")["ann"] == "10"
     assert "took 0 new marks" in said and snapshot(second) == before and row_of(out, "leebo").comment() == "Good."
 
@@ -255,3 +255,26 @@ def test_format_1_knows_which_notebook_was_resubmitted_after_marking(old, rememb
     grade(old)
     row = row_of(old, "madeup1")
     assert (row.version, row.total, len(row.changed_items)) == ("vbafa92ab6bf02196", 32.5, 4)
+
+
+def test_format_1_sorted_in_part_is_refused_though_blackboards_keys_hold_no_name(old, remembered_runs):
+    header, *rows = table(old / "marks.csv")
+    [mine] = [row for row in rows if row[0] == "madeup6"]
+    [slipped] = [row for row in rows if row[0] == "madeup3"]
+    mine[-2] = slipped[-2]  # another's version, as a sort of the first columns leaves it
+    write_csv(old / "marks.csv", [header, *rows])
+    assert "In the row of madeup6, the name does not go with the key" in grade(old, fails=True)
+
+
+def test_format_1_knows_a_blackboard_student_by_a_new_attempt_alone(old, remembered_runs):
+    before = column(old, "q1")
+    grade(old, save(old.parent / "late", {"Lab two_madeup6_attempt_2026-10-02-09-00-00_l.ipynb": work(slip=True)}))
+    assert column(old, "q1") == before and len(row_of(old, "madeup6").attempts) == 2
+
+
+def test_format_1_keeps_its_moodle_worksheet_up_to_date(old, remembered_runs):
+    header = ["Identifier", "Full name", "Status", "Grade", "Maximum Grade", "Last modified (grade)"]
+    write_csv(old / "moodle.csv", [header, ["Participant 505", "Made Up5", "Submitted", "1.00", "38.00", "-"]])
+    type_marks(old, {"Made Up5": WRITTEN})
+    grade(old)
+    assert table(old / "moodle.csv")[1][3] == "30.00"

@@ -85,3 +85,15 @@ def test_a_roster_joins_pairs_and_other_systems(tmp_path):
         ["Bo Chan", "bchan", "6", "8", "", "70"],
         ["Cy Dee", "cd", "missing", "missing", "", "0"],
     ]
+
+
+def test_an_id_that_several_people_have_joins_nobody(tmp_path):
+    rows = [["Ann Lee", "n/a", "alee"], ["Bo Chan", "n/a", "obo"]]
+    ann, bo = ("blackboard", "alee", "alee"), ("blackboard", "obo", "obo")
+    header = ["Name", "Email", "Username"]
+    lab(tmp_path, "lab01", 10, {ann: 1, bo: 2}, [header, *rows])
+    lab(tmp_path, "lab02", 10, {ann: 3, bo: 4}, [header, *rows])
+    assert [row[:4] for row in term(tmp_path, "lab01", "lab02")] == [
+        ["Ann Lee", "alee", "1", "3"],
+        ["Bo Chan", "obo", "2", "4"],
+    ]
