@@ -44,6 +44,11 @@ def is_blank(row: Row, question: str) -> bool:
     return empty and row.points(question) is None and not row.changed(question)
 
 
+def open_flags(row: Row) -> list[str]:
+    """Disagreements have a queue of their own, which they leave only by being settled."""
+    return [flag for flag in row.flags if flag not in row.disagreements]
+
+
 def has_outdated_override(row: Row) -> bool:
     return any(item in row.lab.exercises for item in row.changed_items)
 
@@ -55,7 +60,7 @@ def queues(lab: Lab, rows: list[Row]) -> dict[str, Queue]:
     graded = [row for row in rows if row.status == "graded"]
     found = [
         *map(for_question, lab.questions),
-        Queue("flags", "Flags", rows, lambda row: bool(row.flags)),
+        Queue("flags", "Flags", rows, lambda row: bool(open_flags(row))),
         Queue("overrides", "Changed code", rows, has_outdated_override),
         Queue("disagreements", "Disagreements", rows, lambda row: bool(row.disputes)),
         Queue("students", "Students", rows, lambda row: False),

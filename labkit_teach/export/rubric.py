@@ -1,6 +1,7 @@
 """A rubric's lines, as the author lists them: `- 1 point: says why the loss rises.`"""
 
 import re
+from collections.abc import Collection
 from typing import NamedTuple
 
 ITEM = re.compile(r"^(?:[-*+]|\d+[.)]) +", re.M)
@@ -35,5 +36,5 @@ class Rubric(NamedTuple):
         """The lines that a full answer earns."""
         return [index for index, line in enumerate(self.lines) if line.points > 0]
 
-    def points(self, ticked: set[int]) -> float:
+    def points(self, ticked: Collection[int]) -> float:
         return max(0, round(sum(line.points for index, line in enumerate(self.lines) if index in ticked), 6))
