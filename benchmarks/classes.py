@@ -10,12 +10,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from labkit import files
-from labkit.analysis import bound, statements
+from labkit.analysis import bound
 from labkit.notebook import code
 from labkit.probes import Checks
 from labkit_teach.course import LabFiles
 from labkit_teach.grading.program import Program
 from labkit_teach.questions import REGION
+from labkit_teach.syntax import statements
 
 ASK = re.compile(r"(?s)lab\.ask\(.*")
 SOLUTIONS_OWN = re.compile(r"\bsolution\.(\w+)")

@@ -23,11 +23,11 @@ import click
 import matplotlib.pyplot as plt
 
 from labkit import session
-from labkit.analysis import statements
 from labkit.checking.evidence import describe
 from labkit.checking.keys import load_key
 from labkit.checking.verdict import Verdict
 from labkit_teach.course import Course, LabFiles
+from labkit_teach.syntax import statements
 
 CELLS = itertools.count()
 SECONDS = 10  # of CPU, for one answer

@@ -36,8 +36,7 @@ def differences(lab: LabFiles, notebooks: Mapping[str, bytes], seconds: float = 
             for exercise, verdict in theirs.verdicts.items()
             if ours.verdicts[exercise] != verdict
         ]
-        cells = read_cells(content)
-        own = selector.own_cells(dict(enumerate(cells, 1)), Program(code_cells(cells)))
+        own = selector.own_cells(content, Program(code_cells(read_cells(content))))
         found += [f"{name}: the output of cell {n}" for n in own if ours.outputs.get(n) != theirs.outputs.get(n)]
     return found
 

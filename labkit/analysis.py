@@ -25,14 +25,6 @@ def parse_cell(source: str) -> tuple[str, list[ast.stmt]]:
     return python, split
 
 
-def statements(source: str) -> list[ast.stmt]:
-    """A cell's top-level statements, apart from magics; none if it is not valid Python."""
-    try:
-        return ast.parse(re.sub(r"(?m)^[%!]", "#", source)).body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return []
-
-
 def bound(statement: ast.stmt) -> set[str]:
     """The names that a top-level statement defines."""
     if isinstance(statement, ast.FunctionDef | ast.ClassDef):

@@ -12,7 +12,6 @@ from labkit.errors import Unreadable
 class Cell(NamedTuple):
     kind: str
     source: str
-    images: tuple[str, ...] = ()  # stored outputs and attachments, in base64
     id: str = ""
 
     @property
@@ -31,13 +30,6 @@ def joined(text: Any) -> str:
     return whole.replace("\r\n", "\n").encode(errors="replace").decode()
 
 
-def read_cell(cell: Any) -> Cell:
-    outputs = [output.get("data") or {} for output in cell.get("outputs") or []]
-    bundles = [*outputs, *(cell.get("attachments") or {}).values()]
-    images = [joined(bundle[kind]) for bundle in bundles for kind in ("image/png", "image/jpeg") if kind in bundle]
-    return Cell(str(cell["cell_type"]), joined(cell.get("source")), tuple(images), str(cell.get("id")))
-
-
 def read_cells(content: bytes) -> list[Cell]:
     """The cells, or an error that says what the file is instead."""
     start = content[:2000].lstrip(b"\xef\xbb\xbf \t\r\n").lower()
@@ -48,7 +40,8 @@ def read_cells(content: bytes) -> list[Cell]:
     if start.startswith(b"<"):
         raise Unreadable("HTML export", "an HTML export, not a notebook")
     try:
-        return [read_cell(cell) for cell in json.loads(content)["cells"]]
+        stored = json.loads(content)["cells"]
+        return [Cell(str(c["cell_type"]), joined(c.get("source")), str(c.get("id"))) for c in stored]
     except (ValueError, RecursionError) as error:
         if start.startswith(b"{"):
             raise Unreadable("truncated", "truncated or damaged") from error

@@ -7,7 +7,7 @@ from collections.abc import Container
 from typing import Any
 
 from labkit import display
-from labkit.analysis import bound, statements
+from labkit.analysis import bound, parse_cell
 from labkit.checking.evidence import RULES, describe
 from labkit.errors import NotAttempted
 
@@ -38,7 +38,7 @@ class Waiting:
             unparsed[name] = describe(result.error_before_exec) if result.error_before_exec else ""
         if result and (exercise := self.cause(result.error_in_exec)):
             result.error_in_exec = None  # so that "Run All Cells" goes on
-            self.unset |= {name: exercise for statement in statements(source) for name in bound(statement)}
+            self.unset |= {name: exercise for statement in parse_cell(source)[1] for name in bound(statement)}
             self.unset[exercise] = exercise  # the exercise may be a variable
             if exercise not in self.shell.user_ns and f'("{exercise}"' in source:
                 display.box(display.GREY, f"○ {exercise}: not attempted", RULES["words"]["unset"].format(exercise))

@@ -3,8 +3,9 @@
 import ast
 from collections.abc import Iterable
 
-from labkit.analysis import bound, statements
+from labkit.analysis import bound
 from labkit.notebook import Cell
+from labkit_teach.syntax import statements
 
 
 def dependencies(cells: Iterable[Cell]) -> dict[str, set[str]]:

@@ -5,9 +5,9 @@ import json
 import re
 from dataclasses import dataclass
 
-from labkit.analysis import statements
 from labkit.errors import LabkitError
 from labkit.notebook import Cell
+from labkit_teach.syntax import statements
 
 HEADING = re.compile(r"#+ Question (\d+) \((\d+(?:\.\d+)?) (?:point|mark)s?\)[:.]? *(.*)")
 REGION = re.compile(r"^[ \t]*### BEGIN SOLUTION[ \t]*\n(.*?)^[ \t]*### END SOLUTION[ \t]*$", re.M | re.S)

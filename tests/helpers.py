@@ -9,12 +9,13 @@ from pathlib import Path
 
 from benchmarks.classes import Students
 from examples.made_up import filled_in
-from labkit.analysis import bound, defines, statements
+from labkit.analysis import bound, defines
 from labkit.notebook import read_cells
 from labkit.probes import Checks
 from labkit_teach.course import Course, LabFiles
 from labkit_teach.questions import REGION
 from labkit_teach.records.folder import looking_at
+from labkit_teach.syntax import statements
 
 ROOT = Path(__file__).resolve().parents[1]
 LAB = LabFiles(ROOT, "lab02_logistic_regression")

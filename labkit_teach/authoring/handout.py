@@ -8,13 +8,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from labkit.analysis import bound, statements
+from labkit.analysis import bound
 from labkit.errors import LabkitError
 from labkit.notebook import Cell, cell_id_prefix, lab_named, text_hash
 from labkit_teach.authoring.images import with_images
 from labkit_teach.authoring.leaks import check_definitions, check_markers, check_metadata
 from labkit_teach.course import LabFiles
 from labkit_teach.questions import HEADING, PLACEHOLDER, REGION, RUBRIC, Question, asking, concept_calls, questions
+from labkit_teach.syntax import statements
 
 KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 EXAMPLE = "`### Question 1 (2 points): Title`"

@@ -4,9 +4,10 @@ import ast
 import re
 from typing import Any
 
-from labkit.analysis import bound, statements
+from labkit.analysis import bound
 from labkit.errors import LabkitError
 from labkit_teach.questions import REGION, RUBRIC
+from labkit_teach.syntax import statements
 
 LOOKS_LIKE_MARKER = re.compile(
     r"(?im)^.*(?:#+|<!--|//) *(?:BEGIN|END)[ _-]*SOLUTION.*$|^[^\w\n]*(?:BEGIN|END) SOLUTION[^\w\n]*$"

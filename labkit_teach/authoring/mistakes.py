@@ -5,10 +5,11 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from labkit.analysis import bound, statements
+from labkit.analysis import bound
 from labkit.authoring.known import Known
 from labkit.errors import LabkitError
 from labkit.probes import run_file
+from labkit_teach.syntax import statements
 
 
 def load_known(path: Path, namespace: dict[str, Any]) -> dict[str, Known]:

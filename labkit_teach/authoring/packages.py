@@ -8,10 +8,10 @@ from functools import cache
 from importlib import metadata
 from pathlib import Path
 
-from labkit.analysis import statements
 from labkit.errors import LabkitError
 from labkit.files import BUNDLED, PACKAGE
 from labkit_teach.course import LabFiles
+from labkit_teach.syntax import statements
 
 DECLARED = "notebooks/requirements.txt"
 PACKAGE_OF = {"sklearn": "scikit-learn", "PIL": "pillow", "mpl_toolkits": "matplotlib"}  # to save a slow search

@@ -14,7 +14,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from labkit.analysis import statements
 from labkit.authoring.known import Known
 from labkit.checking.evidence import Printed
 from labkit.checking.keys import Key, Outcome, Record, Slip
@@ -25,6 +24,7 @@ from labkit.checking.values import leaves, plain, same
 from labkit.probes import Checks, Exercise, undisturbed
 from labkit_teach.authoring.changes import Change, Definition, Spelling, argument_changes, code_changes
 from labkit_teach.course import LabFiles
+from labkit_teach.syntax import statements
 
 MAX_NUMBERS = 200  # in one slip's values, to keep keys small
 MAX_LINES = 2_000  # that a right answer may run in one part; beyond it, trying every slip would slow the build

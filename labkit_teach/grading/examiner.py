@@ -63,7 +63,7 @@ class Examiner:
             return Assessment()
         cells = read_cells(content)
         program = Program(code_cells(cells), helpers)
-        own = self.selector.own_cells(dict(enumerate(cells, 1)), program)
+        own = self.selector.own_cells(content, program)
         plan = Plan.everything(program) if self.settings.everything else self.selector.plan(program, own)
         first, shown = self.first_pass(plan, helpers, allowance)
         if in_doubt(program, plan, first.run):

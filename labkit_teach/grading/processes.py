@@ -89,7 +89,7 @@ class Processes:
         with theirs:
             server = subprocess.Popen(
                 [sys.executable, "-P", "-c", program, self.setup],
-                stdin=theirs,
+                stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=self.log,
                 cwd=self.root,

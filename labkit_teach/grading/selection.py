@@ -1,15 +1,16 @@
 """Which of a submission's statements the grade needs: the student's own, and the supplied ones that those rest on."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from typing import NamedTuple
 
-from labkit.notebook import Cell, read_cells
+from labkit.notebook import read_cells
 from labkit.probes import Checks
 from labkit.running.messages import Step
 from labkit.running.runner import Run
 from labkit_teach.course import LabFiles
 from labkit_teach.grading.program import Program
+from labkit_teach.grading.saved import SavedCell, read_saved
 from labkit_teach.handout_text import earlier_hashes, line_hashes
 from labkit_teach.questions import REGION
 
@@ -43,16 +44,17 @@ class Selector:
         self.sources = {source.strip() for source in [*given, *(cell.source for cell in handout)]}
         self.lines, self.dropped_lines = line_hashes(self.sources), earlier_hashes(lab)
 
-    def supplied(self, cell: Cell) -> bool:
+    def supplied(self, cell: SavedCell) -> bool:
         """Whether today's handout or an earlier one had this cell. A wrong answer here cannot change a grade."""
         if cell.source.strip() in self.sources or cell.handed_out:
             return True
         new = line_hashes([cell.source]) - self.lines
         return bool(new) and new <= self.dropped_lines
 
-    def own_cells(self, cells: Mapping[int, Cell], program: Program) -> set[int]:
+    def own_cells(self, content: bytes, program: Program) -> set[int]:
         """The code cells that the student wrote or changed, less the practice plots whose pictures were handed in."""
-        plotted = {number for number in self.practice_cells(program) if cells[number].images}
+        cells = dict(enumerate(read_saved(content), 1))
+        plotted = {n for n in self.practice_cells(program) if any(output.picture for output in cells[n].outputs)}
         return {number for number in program.cells if not self.supplied(cells[number])} - plotted
 
     def practice_cells(self, program: Program) -> set[int]:

@@ -48,7 +48,7 @@ class Formatter(DisplayFormatter):
     def format(self, obj: Any, include: Any = None, exclude: Any = None) -> Any:
         if (module := sys.modules.get("matplotlib.figure")) and isinstance(obj, module.Figure):
             return {"figure": obj}, {}
-        return super().format(obj, include=["text/plain"])
+        return super().format(obj, include=["text/plain"])  # type: ignore[no-untyped-call]
 
 
 class Publisher(DisplayPublisher):

@@ -14,6 +14,7 @@ from helpers import FULL, LAB, POINTS, ROOT, grades, index_of, labkit, lost, qui
 from benchmarks.same_grades import differences
 from examples.made_up import ANSWER, SLIPS, cell, filled_in, notebook
 from labkit.checking.keys import load_key
+from labkit_teach.records.folder import looking_at
 
 SECONDS = 3
 # An early cell, and what the notes must say about it.
@@ -212,7 +213,8 @@ def test_written_answers_are_found_wherever_they_are(out, rows):
     assert page(out, "colab").count(ANSWER) == page(out, "rearranged").count(ANSWER) == 4
     assert "google.colab" in rows["colab"]["notes"]
     assert "naïve\nσ" in page(out, "Zoë_学生")
-    found = re.findall(r'class="(?:text|cell)">(.*?)</', page(out, "retyped"), re.S)
+    with looking_at(out) as book:
+        found = [answer.text for answer in book.find("retyped").result.answers.values()]
     assert found == ["# first answer", "second\n\nanswer", "third answer", ANSWER]
 
 
@@ -271,7 +273,8 @@ def test_a_library_import_is_noted(rows):
 
 def test_feedback_holds_nothing_of_the_solution(out):
     for name in "unknown", "handout", "done":
-        assert not re.search(r"expected:|Rubric|Model answer|logaddexp|https?:", page(out, name))
+        assert not re.search(r"expected:|Rubric|Model answer|https?:", page(out, name))
+    assert "logaddexp" not in page(out, "handout") + page(out, "textbook")  # the others wrote it themselves
 
 
 def test_in_a_whole_lab_they_get_the_grades_of_a_full_run(monkeypatch):
@@ -285,5 +288,5 @@ def test_in_a_whole_lab_they_get_the_grades_of_a_full_run(monkeypatch):
 
 def test_the_report_counts_mistakes(out):
     report = (out / "report.html").read_text()
-    assert re.search(r">2</td><td><code>sigmoid</code></td><td>The sign in the exponent", report)
+    assert re.search(r"2 students.{1,20}sigmoid.{1,20}The sign in the exponent", report)
     assert "feedback/truncated.html" in report and "feedback/done.html" not in report

@@ -87,7 +87,7 @@ def test_a_change_to_the_data_makes_the_recorded_values_stale(tmp_path):
 
 def test_grades_equal_those_from_a_real_kernel(tmp_path):
     cells = quick(SLIPS["0/1 gradient"], SLIPS["infinite loss"], SLIPS["sign of zero"])
-    cells[index_of(cells, "def accuracy")]["source"] = "1 / 0\n" + cells[index_of(cells, "def accuracy")]["source"]
+    cells[index_of(cells, "def accuracy")]["source"] += "\n1 / 0\ndef unused(:"
     cells[index_of(cells, "def standardise")]["source"] += "\n!exit 1\n%time sum(range(9))"
     content = notebook([*cells, cell("lab.progress()")])
     ran = NotebookClient(nbformat.reads(content, 4), allow_errors=True).execute(cwd=LAB.handout.parent)

@@ -90,7 +90,7 @@ def test_without_isolation_grade_stops_and_gives_the_choices(tmp_path, monkeypat
     monkeypatch.setattr(sandbox, "landlock_version", lambda: 0)
     result = CliRunner().invoke(main, ["grade", str(LAB.solution), "--out", str(tmp_path / "marks")])
     assert result.exit_code == 1 and not (tmp_path / "marks").exists()
-    assert all(choice in result.output for choice in ("WSL", "container", "Gradescope", "--no-isolation"))
+    assert all(choice in result.output for choice in ("WSL", "Docker", "Gradescope", "--no-isolation"))
 
 
 def test_the_flag_turns_isolation_off(tmp_path):

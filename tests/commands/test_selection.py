@@ -67,9 +67,9 @@ def test_which_supplied_cells_are_needed(name):
 @pytest.mark.parametrize("lab", Course(ROOT).labs(), ids=lambda lab: lab.name)
 def test_all_own_cells_run_and_no_supplied_figure_is_drawn(lab):
     students = Students(lab, outputs=False)
-    cells, selector = read_cells(students.submission(0)), Selector(lab, students.checks)
-    program = Program(code_cells(cells))
-    plan = selector.plan(program, selector.own_cells(dict(enumerate(cells, 1)), program))
+    content, selector = students.submission(0), Selector(lab, students.checks)
+    program = Program(code_cells(read_cells(content)))
+    plan = selector.plan(program, selector.own_cells(content, program))
     whole = plan.cells.keys() - {step.cell for step in plan.omitted}
     assert {number for number, source in program.cells.items() if "# student 0" in source} <= whole
     drawing = [plan.cells[n] for n in whole if "\nplots.s" in plan.cells[n].replace("plots.style", "")]
@@ -79,9 +79,8 @@ def test_all_own_cells_run_and_no_supplied_figure_is_drawn(lab):
 def test_a_practice_plot_is_not_drawn_again_if_its_picture_was_handed_in():
     [lab] = Course(ROOT).labs(("lab06",))
     students = Students(lab)
-    cells = dict(enumerate(read_cells(students.submission(0)), 1))
-    program = Program(code_cells(list(cells.values())))
-    own = Selector(lab, students.checks).own_cells(cells, program)
+    program = Program(code_cells(read_cells(content := students.submission(0))))
+    own = Selector(lab, students.checks).own_cells(content, program)
     assert program.definition("logit_plot").cell not in own and program.definition("working_doses").cell in own
 
 

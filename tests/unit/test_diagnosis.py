@@ -16,7 +16,6 @@ import pytest
 from helpers import ROOT
 from scipy.special import expit
 
-from labkit.analysis import statements
 from labkit.authoring.known import Known
 from labkit.checking.evidence import RULES
 from labkit.checking.judging import judge
@@ -28,6 +27,7 @@ from labkit.probes import Checks, Exercise, call
 from labkit_teach.authoring.recorder import record
 from labkit_teach.authoring.slips import add_slips
 from labkit_teach.course import Course
+from labkit_teach.syntax import statements
 
 CELLS = itertools.count()
 SOLUTION = """
