@@ -171,7 +171,7 @@ share_plot = Exercise(
         "Give the axes the name `share_plot`, in `plt.subplots` and wherever the example has `ax` as a value.",
     ],
 )
-share_plot.part("the heat map", 0)(as_given)
+share_plot.part("the heat map", 0, atol=1e-3)(as_given)  # kernel_sd need only have four digits
 
 
 nadaraya_watson = Exercise(

@@ -379,18 +379,29 @@ loo_error = Exercise(
 )
 
 
-@loo_error.part("the mean squared error", 2, rtol=1e-5)
-def held_out(f: Answer, rng: Random) -> Cases:
+def held_out(f: Answer, points: dict[str, Array], h: float) -> Case:
     calls: list[Any] = []
 
     def polynomial_of_degree_h(x: Array, y: Array, grid: Array, h: float) -> Array:
         calls.append(h)
         return np.polyval(np.polyfit(x, y, round(h)), np.atleast_1d(grid))
 
+    case = call(f, smoother=polynomial_of_degree_h, **points, h=h)
+    require(calls, "smoother")
+    return case
+
+
+@loo_error.part("the mean squared error", 1.75, rtol=1e-5)
+def different_x(f: Answer, rng: Random) -> Cases:
     for n, h in (4, 1.0), (15, 2.0):
-        case = call(f, smoother=polynomial_of_degree_h, **scattered(rng, n), h=h)
-        require(calls, "smoother")
-        yield case
+        yield held_out(f, scattered(rng, n), h)
+
+
+@loo_error.part("points that share an x", 0.25, rtol=1e-5)
+def shared_x(f: Answer, rng: Random) -> Cases:
+    points = scattered(rng, 7)
+    points["x"][:2] = points["x"][2:4]
+    yield held_out(f, points, 1.0)
 
 
 local_linear = Exercise(

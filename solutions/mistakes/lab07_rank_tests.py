@@ -160,6 +160,16 @@ def smaller_sum(a: Array, b: Array) -> Any:
     return min(solution.rank_sum(a, b), solution.rank_sum(b, a))
 
 
+@mistake(
+    "rank_sum",
+    "You pick the ranks of `a` by value, so an equal value in `b` adds its rank too. Pick them by their positions "
+    "in the pooled array.",
+)
+def picked_by_value(a: Array, b: Array) -> Any:
+    pooled = np.append(a, b)
+    return solution.mid_ranks(pooled)[np.isin(pooled, a)].sum()
+
+
 @mistake("mann_whitney", "You count the wins of `b`, which gives mn - U. Count the pairs in which `a` is larger.")
 def wins_of_b(a: Array, b: Array) -> Any:
     return solution.mann_whitney(b, a)
@@ -480,6 +490,11 @@ def b_minus_a(a: Array, b: Array) -> Any:
     return solution.hodges_lehmann(b, a)
 
 
+@mistake("hodges_lehmann", "You drop the signs of the differences. The sign says which sample is the larger.")
+def sizes_of_differences(a: Array, b: Array) -> Any:
+    return np.median(np.abs(np.subtract.outer(a, b)))
+
+
 @mistake("hodges_lehmann", "For an even number of differences you take the upper of the middle two. Take their mean.")
 def upper_middle(a: Array, b: Array) -> Any:
     return ordered_differences(a, b)[len(a) * len(b) // 2]
@@ -508,6 +523,21 @@ def percentiles_of_differences(a: Array, b: Array, level: float) -> Array:
 @mistake("shift_interval", "Both ends are one place too high. The formula counts from 1, and Python's indices from 0.")
 def both_counted_from_one(a: Array, b: Array, level: float) -> Array:
     return ends(a, b, level, 1, 1)
+
+
+def unsorted_ends(table: Array, a: Array, b: Array, level: float) -> Array:
+    k = math.ceil(table.size / 2 - 0.5 - special.ndtri((1 + level) / 2) * sigma(a, b, np.ones(1)))
+    return table.ravel()[[k - 1, -k]]
+
+
+@mistake("shift_interval", "`np.sort` sorts each row of a table on its own. Flatten the differences first, then sort.")
+def rows_sorted(a: Array, b: Array, level: float) -> Array:
+    return unsorted_ends(np.sort(np.subtract.outer(a, b)), a, b, level)
+
+
+@mistake("shift_interval", "Your differences are not sorted. `np.sort` returns a sorted copy, which you have to keep.")
+def never_sorted(a: Array, b: Array, level: float) -> Array:
+    return unsorted_ends(np.subtract.outer(a, b), a, b, level)
 
 
 @mistake("shift_interval", "The upper end is right, but the lower is one place too high. Index 0 is the 1st smallest.")
@@ -559,6 +589,12 @@ def share_not_rejected(p_values: Array, alpha: float) -> Any:
 def error_of_one_run(p_values: Array, alpha: float) -> Any:
     rate, error = solution.rejection_rate(p_values, alpha)
     return rate, error * np.sqrt(len(p_values))
+
+
+@mistake("rejection_rate", "The rate is right, but you divide by M after taking the root. M belongs under the root.")
+def count_outside_the_root(p_values: Array, alpha: float) -> Any:
+    rate, error = solution.rejection_rate(p_values, alpha)
+    return rate, error / np.sqrt(len(p_values))
 
 
 @mistake("rejection_rate", "The level is fixed at 0.05. Use the `alpha` that is passed in.")

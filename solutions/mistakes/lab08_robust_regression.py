@@ -58,6 +58,11 @@ def no_intercept(X: Array) -> Array:
     return np.diag(X[:, 1:] @ np.linalg.pinv(X[:, 1:]))
 
 
+@mistake("leverage", "This is right for a line, but it uses only one predictor. The hat matrix uses every column of X.")
+def first_predictor_only(X: Array) -> Array:
+    return solution.leverage(X[:, :2])
+
+
 @mistake(
     "leverage",
     "You took the reciprocal of each entry, as `** -1` and `1 / ...` do. The formula asks for the matrix inverse.",
@@ -190,6 +195,15 @@ def no_cut_off(u: Array, c: float) -> Array:
 
 @mistake(
     "bisquare_weights",
+    "You limit the weights to between 0 and 1 after squaring. Beyond c the bracket is negative and its square is "
+    "positive, so far points get weight again. Set them to 0.",
+)
+def clipped_too_late(u: Array, c: float) -> Array:
+    return np.minimum((1 - (u / c) ** 2) ** 2, 1)
+
+
+@mistake(
+    "bisquare_weights",
     "The outer square is missing. It is what lets the weight reach 0 smoothly, and the second square in the name.",
 )
 def one_square(u: Array, c: float) -> Array:
@@ -276,10 +290,10 @@ def pair_lines(x: Array, y: Array) -> Array:
     return np.column_stack([y[i] - slopes * x[i], slopes])
 
 
-def best_run(x: Array, y: Array, m: int, score: Answer, centre: Answer) -> Any:
-    """The search over slopes and runs, with its three choices left to a mistake."""
+def best_run(x: Array, y: Array, m: int, score: Answer, centre: Answer, order: Answer = np.sort) -> Any:
+    """The search over slopes and runs, with its choices left to a mistake."""
     slopes = pair_lines(x, y)[:, 1]
-    runs = np.lib.stride_tricks.sliding_window_view(np.sort(y - slopes[:, None] * x), m, axis=1)
+    runs = np.lib.stride_tricks.sliding_window_view(order(y - slopes[:, None] * x), m, axis=1)
     pair, run = np.unravel_index(np.argmin(score(runs, axis=2)), runs.shape[:2])
     return centre(runs[pair, run]), slopes[pair]
 
@@ -389,6 +403,15 @@ def midpoint_of_run(x: Array, y: Array) -> Any:
 @mistake("lts_line", LAST_RUN)
 def lts_last_run_missed(x: Array, y: Array) -> Any:
     return best_run(x, y, len(y) // 2 + 1, last_left_out(np.var), np.mean)
+
+
+@mistake(
+    "lts_line",
+    "You take the runs without sorting z, so they are neighbouring rows and not neighbouring values. Sort z again "
+    "for each slope.",
+)
+def runs_of_unsorted_values(x: Array, y: Array) -> Any:
+    return best_run(x, y, len(y) // 2 + 1, np.var, np.mean, order=np.asarray)
 
 
 @mistake(

@@ -235,6 +235,17 @@ def ordinary_means(x: Array, y: Array, x_new: Array, h: float) -> Array:
 
 @mistake(
     "local_linear",
+    "You use the kernel's raw weights for w. The weighted means need shares that add up to 1, such as a row of "
+    "`smoother_matrix`.",
+)
+def raw_weights_in_means(x: Array, y: Array, x_new: Array, h: float) -> Array:
+    w = kernel_table(x, x_new, h)
+    dx, dy = x - (w @ x)[:, None], y - (w @ y)[:, None]
+    return w @ y + np.sum(w * dx * dy, axis=1) / np.sum(w * dx**2, axis=1) * (x_new - w @ x)
+
+
+@mistake(
+    "local_linear",
     "This is the weighted mean of y, the Nadaraya-Watson estimate. It is the line's height at the weighted mean "
     "of x: now follow the slope from there to x0.",
 )

@@ -75,6 +75,14 @@ def no_continuity_correction(a: Array, b: Array) -> Any:
     return stats.mannwhitneyu(a, b, method="asymptotic", use_continuity=False)
 
 
+@mistake(
+    "rank_test",
+    "`stats.ranksums` returns a z-score in place of W, and makes neither the tie nor the continuity correction.",
+)
+def z_score(a: Array, b: Array) -> Any:
+    return tuple(stats.ranksums(a, b))
+
+
 @mistake("rank_test", "Your p-value covers one tail. A difference in either direction counts against the null.")
 def one_tail(a: Array, b: Array) -> Any:
     return np.multiply(solution.rank_test(a, b), [1, 0.5])
@@ -300,6 +308,14 @@ def middle_unsorted(x: Array, y: Array) -> Any:
     return through_pairs(x, y, lambda r: round(r[len(r) // 2] ** 2, 12))
 
 
+@mistake(
+    "lms_line",
+    "Your criterion is the (k + 1)-th smallest squared residual. Python counts from 0, so the k-th is at index k - 1.",
+)
+def one_place_too_high(x: Array, y: Array) -> Any:
+    return through_pairs(x, y, lambda r: np.sort(r**2)[(len(r) + 1) // 2])
+
+
 @route("lms_line", through="ols_line")
 def lms_in_the_same_order(earlier: Answer) -> Answer:
     return in_the_order_of(earlier, lms_over_pairs)
@@ -481,6 +497,9 @@ def with_bandwidth(smoother: Answer, factor: Answer) -> Answer:
 R_BANDWIDTH = "You took h for R's bandwidth, so your kernel is much too narrow. Here h is the standard deviation."
 
 r_bandwidth = mistake("nadaraya_watson", R_BANDWIDTH)(with_bandwidth(solution.nadaraya_watson, lambda h: 0.3706506))
+rounded_r_bandwidth = mistake("nadaraya_watson", R_BANDWIDTH)(
+    with_bandwidth(solution.nadaraya_watson, lambda h: 0.3707)
+)
 half_missing = mistake(
     "nadaraya_watson",
     "The half is missing from the Gaussian's exponent, so your kernel's standard deviation is less than h.",
@@ -529,7 +548,15 @@ def column_broadcast(smoother: Answer, x: Array, y: Array, h: float) -> Any:
     return np.mean((y - column) ** 2)
 
 
+@mistake("loo_error", "You left out every point with the same x. Leave out one point, by its position.")
+def equal_points_left_out(smoother: Answer, x: Array, y: Array, h: float) -> Any:
+    return np.mean([(y0 - smoother(x[x != x0], y[x != x0], np.array([x0]), h)) ** 2 for x0, y0 in zip(x, y)])
+
+
 local_r_bandwidth = mistake("local_linear", R_BANDWIDTH)(with_bandwidth(solution.local_linear, lambda h: 0.3706506))
+local_rounded_r_bandwidth = mistake("local_linear", R_BANDWIDTH)(
+    with_bandwidth(solution.local_linear, lambda h: 0.3707)
+)
 local_weights_squared = mistake(
     "local_linear", f"{SQUARED} Leaving the half out of the kernel's exponent has the same effect."
 )(with_bandwidth(solution.local_linear, lambda h: 0.5**0.5))

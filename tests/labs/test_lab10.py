@@ -13,7 +13,6 @@ from scipy import stats
 from labkit.checking.judging import judge
 from labkit.checking.keys import load_key
 from labkit.notebook import code, read_cells
-from labkit_teach.authoring.mistakes import load_known
 from labkit_teach.questions import questions
 
 R = r_values("oecd_recycling")
@@ -38,8 +37,8 @@ class TestLab10(LabStandard):
         return "\n".join([*(cell.source for cell in handout), lab.checks.read_text()])
 
     @pytest.fixture
-    def known(self, lab, namespace):
-        return {label: item.answer for label, item in load_known(lab.mistakes, namespace).items()}
+    def answers(self, known):
+        return {label: item.answer for label, item in known.items()}
 
     @pytest.fixture
     def mark(self, lab, checks):
@@ -77,8 +76,8 @@ class TestLab10(LabStandard):
             forms = [value for run in record["right"] for outcome in run for value in outcome["values"]]
             assert all(isinstance(form, str) and not re.search(r"\d", re.sub(r"\d+ ×", "", form)) for form in forms)
 
-    def test_a_self_check_cannot_tell_a_mistake_from_the_solution(self, lab, namespace, mark):
-        for label, item in load_known(lab.mistakes, namespace).items():
+    def test_a_self_check_cannot_tell_a_mistake_from_the_solution(self, lab, known, mark):
+        for label, item in known.items():
             if item.why:
                 verdict = mark(item.exercise, item.answer, lab.public_key)
                 assert (verdict.state, verdict.points) == ("well formed", 0), label
@@ -153,9 +152,9 @@ class TestLab10(LabStandard):
         close(s.loo_error(lambda x, y, grid, h: v(y.mean()), v(0, 1, 2), v(0, 0, 3), 1), 4.5)
 
     @pytest.mark.parametrize("method", ["lms", "lts"])
-    def test_a_search_over_pairs_passes_and_a_claimed_criterion_does_not(self, solution, known, mark, method):
+    def test_a_search_over_pairs_passes_and_a_claimed_criterion_does_not(self, solution, answers, mark, method):
         name = f"{method}_line"
-        assert mark(name, known[f"{method}_pairs_only"]).points == 1
+        assert mark(name, answers[f"{method}_pairs_only"]).points == 1
         assert mark(name, solution.ols_line).points == 0
         assert mark(name, lambda x, y: (*solution.ols_line(x, y), 0.0)).points == 0
         assert mark(name, lambda x, y: {"criterion": 0.0}).points == 0
@@ -165,20 +164,21 @@ class TestLab10(LabStandard):
             right = getattr(solution, name)
             for answer in lambda *given, f=right: (*f(*given), 0.0), lambda *given, f=right: f(*given)[0]:
                 verdict = mark(name, answer, lab.public_key)
-                assert verdict.state != "well formed" and "two values" in verdict.example
+                assert verdict.state == "wrong" and re.search(r"where .*\b2 (numbers|items)", verdict.message)
+                assert mark(name, answer).points == 0
 
-    def test_a_slip_in_shared_code_costs_once(self, solution, known, mark):
-        order = mark("ols_line", known["slope_first"])
+    def test_a_slip_in_shared_code_costs_once(self, solution, answers, mark):
+        order = mark("ols_line", answers["slope_first"])
         for name in "huber_line", "lms_line", "lts_line", "bisquare_line":
             fit = getattr(solution, name)
             assert mark(name, lambda x, y, fit=fit: fit(x, y)[::-1], ols_line=order).state == "carried"
-            assert mark(name, known["slope_first"], ols_line=order).points == 0
-        huber = mark("huber_line", known["huber_weights_squared"])
-        assert mark("bisquare_line", known["bisquare_weights_squared"], huber_line=huber).state == "carried"
-        kernel = mark("nadaraya_watson", known["r_bandwidth"])
-        assert mark("local_linear", known["local_r_bandwidth"], nadaraya_watson=kernel).state == "carried"
+            assert mark(name, answers["slope_first"], ols_line=order).points == 0
+        huber = mark("huber_line", answers["huber_weights_squared"])
+        assert mark("bisquare_line", answers["bisquare_weights_squared"], huber_line=huber).state == "carried"
+        kernel = mark("nadaraya_watson", answers["r_bandwidth"])
+        assert mark("local_linear", answers["local_r_bandwidth"], nadaraya_watson=kernel).state == "carried"
 
-    def test_wrong_resampling_is_diagnosed_whatever_its_stream(self, known, mark):
+    def test_wrong_resampling_is_diagnosed_whatever_its_stream(self, answers, mark):
         for label, words in {
             "without_replacement": "without replacement",
             "residuals_shuffled": "without replacement",
@@ -187,7 +187,7 @@ class TestLab10(LabStandard):
             "always_paired": "mixed up the paired and the residual",
         }.items():
             stream = np.random.Generator(np.random.Philox(7))
-            verdict = mark("bootstrap_intercepts", lambda *given, f=known[label], rng=stream: f(*given[:-1], rng))
+            verdict = mark("bootstrap_intercepts", lambda *given, f=answers[label], rng=stream: f(*given[:-1], rng))
             assert words in verdict.message and verdict.points < 3
 
     @pytest.mark.parametrize("line_from, residuals_from", [("ols", "ols"), ("fit", "ols"), ("ols", "fit")])
@@ -244,8 +244,8 @@ class TestLab10(LabStandard):
         assert_allclose(table.loc[least.index[:2], "Huber weight"], 1 / 3, atol=0.05)
         assert_allclose(table.loc["Luxembourg", ["Huber weight", "bisquare weight"]], 0.5, atol=0.06)
 
-    def test_model_answer_2_gives_the_slopes_of_a_search_over_pairs(self, solution, known):
-        slopes = [known[f"{method}_pairs_only"](solution.gdp, solution.recycling)[1] for method in ("lms", "lts")]
+    def test_model_answer_2_gives_the_slopes_of_a_search_over_pairs(self, solution, answers):
+        slopes = [answers[f"{method}_pairs_only"](solution.gdp, solution.recycling)[1] for method in ("lms", "lts")]
         assert_allclose(slopes, [0.10, 0.22], atol=0.005)
 
     def test_model_answer_3(self, solution):

@@ -125,6 +125,14 @@ def with_the_default_band():
 
 
 @accepted("share_plot")
+def as_an_image_with_a_rounded_factor():
+    _, ax = plt.subplots()
+    ax.imshow(solution.smoother_matrix(solution.ordered, solution.ordered, 0.3707 * 3))
+    ax.set(xlabel="averaged", ylabel="fitted")
+    return ax
+
+
+@accepted("share_plot")
 def from_the_bare_matrix():
     _, ax = plt.subplots()
     ordered = np.sort(solution.x)
