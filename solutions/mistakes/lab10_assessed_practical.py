@@ -497,9 +497,6 @@ def with_bandwidth(smoother: Answer, factor: Answer) -> Answer:
 R_BANDWIDTH = "You took h for R's bandwidth, so your kernel is much too narrow. Here h is the standard deviation."
 
 r_bandwidth = mistake("nadaraya_watson", R_BANDWIDTH)(with_bandwidth(solution.nadaraya_watson, lambda h: 0.3706506))
-rounded_r_bandwidth = mistake("nadaraya_watson", R_BANDWIDTH)(
-    with_bandwidth(solution.nadaraya_watson, lambda h: 0.3707)
-)
 half_missing = mistake(
     "nadaraya_watson",
     "The half is missing from the Gaussian's exponent, so your kernel's standard deviation is less than h.",
@@ -554,9 +551,6 @@ def equal_points_left_out(smoother: Answer, x: Array, y: Array, h: float) -> Any
 
 
 local_r_bandwidth = mistake("local_linear", R_BANDWIDTH)(with_bandwidth(solution.local_linear, lambda h: 0.3706506))
-local_rounded_r_bandwidth = mistake("local_linear", R_BANDWIDTH)(
-    with_bandwidth(solution.local_linear, lambda h: 0.3707)
-)
 local_weights_squared = mistake(
     "local_linear", f"{SQUARED} Leaving the half out of the kernel's exponent has the same effect."
 )(with_bandwidth(solution.local_linear, lambda h: 0.5**0.5))
