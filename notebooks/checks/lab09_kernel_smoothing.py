@@ -171,7 +171,20 @@ share_plot = Exercise(
         "Give the axes the name `share_plot`, in `plt.subplots` and wherever the example has `ax` as a value.",
     ],
 )
-share_plot.part("the heat map", 0, atol=1e-3)(as_given)  # kernel_sd need only have four digits
+
+
+def without_ticks(value: Any) -> Any:
+    """The heat map's shares in order of size, since its ticks may name temperatures or positions."""
+    if not isinstance(value, dict):
+        return value
+    panels = []
+    for panel in value["<plot>"]:
+        cells = sorted([0, 0, share] for _, _, share in panel.get("cells", []))
+        panels.append(panel | {"cells": cells, "x categories": [], "y categories": []})
+    return {"<plot>": panels}
+
+
+share_plot.part("the heat map", 0, measure=without_ticks, atol=1e-3)(as_given)  # kernel_sd need only have four digits
 
 
 nadaraya_watson = Exercise(

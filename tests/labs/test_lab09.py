@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from lab_standard import ROOT, LabStandard, r_values
+from matplotlib.figure import Figure
 from numpy.testing import assert_allclose
 from scipy import stats
 from statsmodels.nonparametric.kernel_regression import KernelReg
@@ -103,6 +104,23 @@ class TestLab09(LabStandard):
         exercise, key = checks.exercises["nadaraya_watson"], load_key(lab.public_key)
         verdict = judge(exercise, key, exercise.observe(nadaraya_watson, key["seed"]), {})
         assert verdict.points == 0.875 and "bare number" in verdict.message
+
+    def test_the_heat_map_needs_its_labels_and_its_bandwidth(self, solution, verdict_on):
+        def drawn(bandwidth, **labels):
+            ax = Figure().subplots()
+            ax.imshow(solution.smoother_matrix(solution.ordered, solution.ordered, solution.kernel_sd(bandwidth)))
+            ax.set(**labels)
+            return ax
+
+        labels = {"xlabel": "averaged", "ylabel": "fitted"}
+        assert verdict_on("share_plot", drawn(3, **labels)).state == "correct"
+        assert "no label" in verdict_on("share_plot", drawn(3)).message
+        for wrong in drawn(3.1, **labels), Figure().subplots(), solution.means_plot, 3:
+            assert verdict_on("share_plot", wrong).state == "wrong"
+
+    def test_local_lines_lose_their_errors_soon_below_the_search(self, solution):
+        with np.errstate(all="ignore"):
+            assert not np.isclose(*both_ways(solution, "local linear", 0.6), rtol=1e-3)
 
     def test_worked_examples(self, solution):
         s, two, three, y = solution, np.array([0.0, 1]), np.array([0.0, 1, 2]), np.array([0.0, 0, 6])
