@@ -5,7 +5,7 @@ from flask import Blueprint, request
 
 from labkit.errors import LabkitError
 from labkit_teach.desk.changes import Change, mark_for
-from labkit_teach.desk.queues import is_blank, queues
+from labkit_teach.desk.queues import is_blank
 from labkit_teach.desk.state import Desk
 from labkit_teach.hashing import value_hash
 from labkit_teach.records.marks import Mark
@@ -79,7 +79,7 @@ def actions(desk: Desk) -> Blueprint:
         wanted = received(Blanks)
         if (question := wanted.question) not in book.lab.questions:
             raise LabkitError(f"The lab has no question {question!r}. Reload the page.")
-        rows = [row for row in queues(book.lab, desk.rows)[question].rows if desk.alias(row) in wanted.students]
+        rows = [row for row in desk.queues[question].rows if desk.alias(row) in wanted.students]
         zero = Mark("points", question, 0)
         marks = [book.signed(zero, row.key, desk.marker) for row in rows if is_blank(row, question)]
         book.append(marks)

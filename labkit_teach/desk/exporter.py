@@ -1,5 +1,10 @@
-"""Keeping the exports up to date while marking goes on."""
+"""Keeping the exports up to date while marking goes on.
 
+Each refresh is a process of its own: in a thread it would share Python's lock with the desk, and slow the marker.
+"""
+
+import subprocess
+import sys
 import threading
 from pathlib import Path
 from typing import Self
@@ -9,7 +14,7 @@ from labkit_teach.records.folder import open_record
 from labkit_teach.records.gradebook import Gradebook
 lazy from labkit_teach.export.refresh import refresh
 
-PAUSE = 1  # seconds between two refreshes, in which marks gather
+PAUSE = 2  # seconds between two refreshes, in which marks gather
 RETRY = 5  # seconds, after a refresh failed, as it does while Excel holds a file
 
 
@@ -33,19 +38,24 @@ class Exporter:
         self.thread.join()
 
     def run(self) -> None:
-        book, last = None, False
+        last = False
         while not last:
-            self.wanted.wait(RETRY if self.problem else None)
+            if not self.stopping.is_set():
+                self.wanted.wait(RETRY if self.problem else None)
             last = self.stopping.wait(PAUSE)
             self.wanted.clear()
-            try:
-                book = book or Gradebook(open_record(self.folder))
-                book.update()
-                refresh(book)
-                self.problem = ""
-            except Exception as error:  # whatever it is, the marker must learn that the exports are stale
-                self.problem = str(error) if isinstance(error, LabkitError | OSError) else repr(error)
-            if self.stopping.is_set():
-                self.wanted.set()
-        if book:
-            book.record.close()
+            self.problem = self.refresh()
+
+    def refresh(self) -> str:
+        """What went wrong, if anything. In its own session, Ctrl-C does not stop it halfway through a file."""
+        command = [sys.executable, "-P", "-X", "utf8", "-m", __name__, str(self.folder)]
+        done = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace", start_new_session=True)
+        return (done.stderr.strip() or "Writing them was interrupted.") if done.returncode else ""
+
+
+if __name__ == "__main__":
+    try:
+        with open_record(Path(sys.argv[1])) as record:
+            refresh(Gradebook(record))
+    except (LabkitError, OSError) as error:
+        sys.exit(str(error))

@@ -1,27 +1,29 @@
 """What is left to do, as queues of students."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
 
 from labkit_teach.records.gradebook import Row
 from labkit_teach.records.lab import Lab
 
 
-@dataclass
 class Queue:
-    name: str
-    title: str
-    rows: list[Row]
-    waits: Callable[[Row], bool]
+    """It remembers who waits, because asking a thousand rows for each page would slow the marker."""
 
-    @cached_property
-    def waiting(self) -> list[Row]:
-        return [row for row in self.rows if self.waits(row)]
+    def __init__(self, name: str, title: str, rows: list[Row], waits: Callable[[Row], bool]) -> None:
+        self.name, self.title, self.rows, self.waits = name, title, rows, waits
+        self.places = {row.key: place for place, row in enumerate(rows)}
+        self.waiting = {place: row for place, row in enumerate(rows) if waits(row)}
+
+    def review(self, row: Row) -> None:
+        """After the row got a mark."""
+        if (place := self.place(row)) >= 0 and self.waits(row):
+            self.waiting[place] = row
+        else:
+            self.waiting.pop(place, None)
 
     def place(self, row: Row) -> int:
         """From 0, or -1 for a row that is not in the queue."""
-        return next((index for index, other in enumerate(self.rows) if other is row), -1)
+        return self.places.get(row.key, -1)
 
     def beside(self, row: Row, step: int) -> Row | None:
         index = self.place(row) + step
@@ -30,7 +32,7 @@ class Queue:
     def next_waiting(self, after: Row | None) -> Row | None:
         """It goes round, so that a skipped student comes back."""
         start = self.place(after) + 1 if after else 0
-        return next(filter(self.waits, self.rows[start:] + self.rows[:start]), None)
+        return self.rows[min(self.waiting, key=lambda place: (place < start, place))] if self.waiting else None
 
 
 def needs_marking(row: Row, question: str) -> bool:

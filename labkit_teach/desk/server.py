@@ -6,7 +6,6 @@ import logging
 import os
 import signal
 import socket
-import sys
 import threading
 import webbrowser
 from pathlib import Path
@@ -49,7 +48,6 @@ def serve(folder: Path, port: int | None, launch: bool, marker: str | None) -> N
         desk, guard = Desk(Gradebook(record), marker or login_name(), Exporter(folder)), Guard()
         server = waitress.create_server(create_app(desk, guard), sockets=[listener], max_request_body_size=2**20)
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-        sys.setswitchinterval(0.0005)  # so that writing the exports does not hold up the marker
         for name in STOP_SIGNALS:
             if hasattr(signal, name):
                 signal.signal(getattr(signal, name), signal.default_int_handler)

@@ -3,10 +3,12 @@
 import hashlib
 import re
 from collections import Counter
+from itertools import islice
 from typing import NamedTuple
 
 from labkit.errors import LabkitError
 from labkit_teach.desk.exporter import Exporter
+from labkit_teach.desk.queues import queues
 from labkit_teach.records.gradebook import Gradebook, Row
 
 COMMENT_KEYS = "qwerty"
@@ -35,6 +37,12 @@ class Desk:
             self.aliases = {row.key: self.alias_for(row.key) for row in self.book.rows}
             self.rows = sorted(self.book.rows, key=self.alias)
             self.by_alias = {self.alias_for(key): row for key, row in self.book.by_key.items()}
+            self.queues, self.reviewed = queues(self.book.lab, self.rows), len(self.book.marks)
+        for mark in islice(self.book.marks.values(), self.reviewed, None):
+            if row := self.book.by_key.get(mark.student):
+                for queue in self.queues.values():
+                    queue.review(row)
+        self.reviewed = len(self.book.marks)
 
     def alias_for(self, key: str) -> str:
         return hashlib.sha256(f"{self.book.lab.name} {key}".encode()).hexdigest()[:16]

@@ -6,7 +6,7 @@ from werkzeug import Response
 
 from labkit_teach.desk.changes import typed_points
 from labkit_teach.desk.differences import differences
-from labkit_teach.desk.queues import Queue, is_blank, open_flags, queues
+from labkit_teach.desk.queues import Queue, is_blank, open_flags
 from labkit_teach.desk.state import Desk
 from labkit_teach.export.report import Report
 from labkit_teach.export.rubric import Rubric
@@ -23,13 +23,13 @@ def views(desk: Desk) -> Blueprint:
         return f"/mark/{queue}/{desk.alias(row)}"
 
     def page(template: str, **context: object) -> str:
-        shared = {"desk": desk, "book": book, "lab": book.lab, "queues": queues(book.lab, desk.rows), "here": ""}
+        shared = {"desk": desk, "book": book, "lab": book.lab, "queues": desk.queues, "here": ""}
         helpers = {"link": link, "label": desk.label, "differences": differences, "hashed": value_hash}
         helpers |= {"typed_points": typed_points, "is_blank": is_blank, "open_flags": open_flags}
         return templates("labkit_teach.desk").get_template(template).render(shared | helpers | context)
 
     def queue_named(name: str) -> Queue:
-        return queues(book.lab, desk.rows).get(name) or abort(404, "The lab has no such question.")
+        return desk.queues.get(name) or abort(404, "The lab has no such question.")
 
     @routes.get("/")
     def overview() -> str:

@@ -79,6 +79,7 @@ def desk(folder):
             yield process
         finally:
             process.terminate()
+            process.communicate()
 
 
 def press(page, *keys):
@@ -135,6 +136,45 @@ def test_a_class_is_marked_by_keyboard_and_killing_the_desk_loses_nothing(page, 
         pass
     assert sorted(row["q1"] for row in grades(marks).values()) == ["", "0", "1", "2.5"]
     assert sum("Say why, not only what." in path.read_text() for path in marks.glob("feedback/*")) == 3
+
+
+def test_comments_keep_their_keys_and_a_detour_leads_back(page, marks):
+    with desk(marks) as process:
+        page.goto(process.address)
+        press(page, "n", "m")
+        expect(page.locator("#model-q1 .prose")).to_be_visible()
+        for number in range(6):
+            press(page, "c", [f"Note {number}."], "Enter")
+        expect(page.locator("textarea")).to_have_value("\n".join(f"Note {number}." for number in range(6)))
+        press(page, "0", "n", "y", "c", ["Newcomer."], "Enter", "0", "n", "c", ["newc"])
+        page.keyboard.press("Tab")
+        press(page, "Enter")
+        keyed = [f"Note {number}." for number in range(4)] + ["Newcomer.", "Note 5."]
+        expect(page.locator("#offers button:visible > span:first-of-type")).to_have_text(keyed)
+        expect(page.locator("#model-q1 .prose")).to_be_visible()
+
+        answer = page.url
+        press(page, "s", "-", ["1"], "Enter")
+        expect(page.get_by_label("Deduction")).to_have_value("1")
+        press(page, "s")
+        assert page.url == answer
+    assert sorted(row["deduction"] for row in grades(marks).values()) == ["", "", "", "1"]
+
+
+def test_an_export_that_cannot_be_written_is_reported_until_it_can(page, marks):
+    (marks / "grades.csv").unlink()
+    (marks / "grades.csv").mkdir()
+    with desk(marks) as process:
+        page.goto(process.address)
+        press(page, "n", "f")
+        for _ in range(120):
+            if page.inner_text("#exports"):
+                break
+            page.wait_for_timeout(500)
+            page.reload()
+        expect(page.locator("#exports")).to_contain_text("grades.csv")
+        (marks / "grades.csv").rmdir()
+    assert process.returncode == 0 and "2" in [row["q1"] for row in grades(marks).values()]
 
 
 def test_overrides_flags_blanks_and_two_tabs(page, marks):
@@ -196,10 +236,17 @@ def test_changed_work_and_disagreements_return_to_the_queue(page, marks, tmp_pat
         press(page, "k")
         expect(page.locator("#tab-q1 .tag")).to_have_text("✓")
 
+        third = work("tea", "unknown sigmoid", q1="Answer 1 of the one who likes tea.")
+        labkit("grade", save(tmp_path / "later", {"bogdan_2_100_lab.ipynb": notebook(third)}), "--out", marks)
+        page.reload()
+        assert (page.inner_text("del").strip(), page.inner_text("ins").strip()) == ("prefers", "likes")
+        press(page, "k")
+
         page.get_by_role("link", name="Changed code").click()
         expect(page.locator("#sigmoid ins").first).to_be_visible()
         press(page, "k", "n")
         page.get_by_role("link", name="Disagreements").first.click()
+        expect(page.get_by_role("button", name="Dealt with")).to_have_count(0)
         page.get_by_role("button", name="assistant").click()
         expect(page.locator("#tab-disagreements .tag")).to_have_text("✓")
     assert grades(marks)["cyrille"]["q2"] == "3" and not row_of(marks, "bogdan").changed_items

@@ -107,6 +107,22 @@ def test_a_rubric_is_read_however_it_is_listed():
     assert [rubric.points(ticked) for ticked in ({0, 1}, {0, 1, 2}, {2})] == [1.5, 0.5, 0]
 
 
+def test_answers_that_make_the_same_points_in_their_own_words_are_not_alike():
+    """These are model-written."""
+    answers = [
+        "The loss goes up and down and does not converge. The features are on very different scales, so the "
+        "learning rate is too large for some of them. I do not trust the accuracy.",
+        "The loss does not converge, it goes up and then oscillates. This is because the features are very large, so "
+        "the steps are too large and overshoot the minimum. I would not trust the accuracy.",
+        "It oscillates and never converges. Some features are very large so the gradient is very large, and each "
+        "update overshoots the minimum. The accuracy is just luck, so I do not trust it.",
+        "The learning rate is too large for these features, because they are not scaled. The loss goes up instead "
+        "of down and jumps around, so the accuracy depends on the last iteration.",
+    ]
+    copy = "In my view " + answers[1].replace("very large", "huge").replace("would not", "don't")
+    assert alike(dict(enumerate([*answers, copy])), "Describe the loss curve.") == [[1, 4]]
+
+
 def test_copies_are_found_among_many_and_short_or_quoted_answers_are_not():
     rng = random.Random(0)
 
