@@ -62,7 +62,8 @@ class Report:
         """Why the exercise lost points: each cause's name and description."""
         if verdict.mistakes and verdict.state != "carried":
             described = verdict.descriptions | self.lab.mistakes.get(exercise, {})
-            return {name: described.get(name, name) for name in verdict.mistakes}
+            # A folder of format 1 has no descriptions, only what the student was told.
+            return {name: described.get(name) or verdict.message or name for name in verdict.mistakes}
         if verdict.points >= self.lab.exercises[exercise]:
             return {}
         cause = {"not attempted": NOT_ATTEMPTED, "waiting": WAITING}.get(verdict.state, UNDIAGNOSED)

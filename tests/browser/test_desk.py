@@ -314,6 +314,14 @@ def test_feedback_gives_the_cause_and_a_next_step_but_no_solution(page, graded):
     assert [secret for secret in secrets if secret and secret in whole] == []
 
 
+def test_feedback_on_the_untouched_handout_says_what_to_do(page, marks, tmp_path):
+    labkit("grade", save(tmp_path / "in", {"emil_5_15_lab.ipynb": LAB.handout.read_bytes()}), "--out", marks)
+    page.goto((marks / "feedback" / row_of(marks, "emil").page).as_uri())
+    expect(page.get_by_text("Next step.")).to_have_count(1)
+    expect(page.locator("main")).to_contain_text("Total: 0 of")
+    expect(page.locator("#sigmoid")).to_have_count(0)
+
+
 def test_the_report_opens_each_mistake_and_shows_copies_side_by_side(page, graded):
     page.goto((graded / "report.html").as_uri())
     mistake = page.locator("details", has_text="2 students").first
