@@ -63,7 +63,7 @@ add_label = Exercise(
 @add_label.part('the column "label" of the table that you return', 1)
 def labels(f: Answer, rng: Random) -> Cases:
     for google, youtube in (3, 2), (9, 14):
-        yield call(lambda flows: f(flows)["label"], flows=made_up_flows(rng, google, youtube, 1))
+        yield call(lambda flows: f(flows).get("label", "no such column"), flows=made_up_flows(rng, google, youtube, 1))
 
 
 count_repeats = Exercise(
@@ -77,8 +77,8 @@ count_repeats = Exercise(
 
 @count_repeats.part("the number of repeats", 1)
 def repeats(f: Answer, rng: Random) -> Cases:
-    for copies in [0, 0, 0, 1], rng.randint(0, 5, rng.randint(15, 60)).tolist():
-        table = made_up_flows(rng, 3, 2, 2)
+    for youtube, copies in (2, [0, 0, 0, 1]), (rng.randint(4, 9), rng.randint(0, 5, rng.randint(15, 60)).tolist()):
+        table = made_up_flows(rng, 3, youtube, 2)
         twin = table.iloc[[2]].replace({"google": "youtube", "youtube": "google"})
         rows = pd.concat([table, table.iloc[copies], twin])
         yield call(f, flows=rows.iloc[rng.permutation(len(rows))].reset_index(drop=True))

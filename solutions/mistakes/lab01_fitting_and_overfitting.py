@@ -170,6 +170,16 @@ def removed_by_value(values: Array, test_rows: Array) -> Any:
     return values[~np.isin(values, values[test_rows])], values[test_rows]
 
 
+@mistake(
+    "split_rows",
+    "You remove the test values one at a time. Each removal moves the later values one position forward, so the "
+    "next removal takes the wrong one. Remove them all at once.",
+    carry=False,
+)
+def positions_shift(values: Array, test_rows: Array) -> Any:
+    return np.delete(values, np.minimum(test_rows + np.arange(len(test_rows)), len(values) - 1)), values[test_rows]
+
+
 @mistake("rmse", "That is the mean squared error, in square centimetres. One more step brings it back to centimetres.")
 def no_root(y_true: Array, y_pred: Array) -> Any:
     return solution.rmse(y_true, y_pred) ** 2
@@ -225,6 +235,11 @@ def last_column_zeros(x: Array, degree: int) -> Any:
 @mistake("design_matrix", LAST_COLUMN)
 def last_column_ones(x: Array, degree: int) -> Any:
     return np.column_stack([np.vander(x, degree, increasing=True), np.ones(len(x))])
+
+
+@mistake("design_matrix", "All your columns hold the same power. Use the loop's variable as the power, not `degree`.")
+def one_power(x: Array, degree: int) -> Any:
+    return np.column_stack([x**degree] * (degree + 1))
 
 
 NO_POWER = "Your column j holds x times j. A power is written with two stars: `x**j`."
@@ -321,6 +336,11 @@ def not_inverted(x: Array, y: Array, degree: int) -> Any:
     return A.T @ A @ A.T @ y
 
 
+@mistake("fit_polynomial", "You rescale x inside the function. Use x as it is given: the caller does any rescaling.")
+def rescales(x: Array, y: Array, degree: int) -> Any:
+    return solution.fit_polynomial(solution.rescale(x), y, degree)
+
+
 @mistake("predict", "Every power is one too high. The first coefficient is the constant, and goes with the power 0.")
 def powers_from_one(coefficients: Array, x: Array) -> Any:
     return x * solution.predict(coefficients, x)
@@ -348,6 +368,11 @@ def terms_not_added(coefficients: Array, x: Array) -> Any:
 @mistake("predict", "The constant c0 is left out, so every prediction is off by the same amount.")
 def constant_left_out(coefficients: Array, x: Array) -> Any:
     return solution.predict(coefficients, x) - coefficients[0]
+
+
+@mistake("predict", "You raise the coefficient to the power too. In each term, only x has the power.")
+def coefficient_raised(coefficients: Array, x: Array) -> Any:
+    return solution.predict(coefficients ** np.arange(len(coefficients)), x)
 
 
 def against_sepals(values: Array) -> Any:
@@ -419,6 +444,12 @@ def fitted_to_all(x: Array, y: Array, test_rows: Array, degree: int) -> Any:
 )
 def notebook_variables(x: Array, y: Array, test_rows: Array, degree: int) -> Any:
     return solution.holdout_errors(solution.u, solution.y, solution.test_rows, degree)
+
+
+@mistake("holdout_errors", "You compare the predictions with x. They are predictions of y, so compare them with y.")
+def scored_against_x(x: Array, y: Array, test_rows: Array, degree: int) -> Any:
+    fitted = solution.fit_polynomial(np.delete(x, test_rows), np.delete(y, test_rows), degree)
+    return [solution.rmse(part, solution.predict(fitted, part)) for part in solution.split_rows(x, test_rows)]
 
 
 @mistake("share_of_wins", "That is the rival's share. An error is a cost, so the lower one wins.")

@@ -5,9 +5,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import seaborn as sns
+from matplotlib.figure import Figure
 
 import solution
-from labkit.authoring.known import mistake, route
+from labkit.authoring.known import accepted, mistake, route
 from labkit.probes import Answer, Array
 
 
@@ -48,6 +50,16 @@ def exchanged_labels(flows: pd.DataFrame) -> Any:
 
 
 @mistake(
+    "add_label",
+    'What you return has no column "label". Return the whole table, with that column in it. `assign` gives a new '
+    "table, and leaves the old one as it was.",
+    carry=False,
+)
+def no_label(flows: pd.DataFrame) -> Any:
+    return flows
+
+
+@mistake(
     "count_repeats",
     "You counted every row that has a twin, the first of each kind included. That first one is new evidence.",
 )
@@ -73,6 +85,13 @@ def class_ignored(flows: pd.DataFrame) -> Any:
     return flows.drop(columns="class").duplicated().sum()
 
 
+@mistake(
+    "count_repeats", "That is the number of all rows. `len` counts every entry of a mask; `sum` counts the True ones."
+)
+def all_rows(flows: pd.DataFrame) -> Any:
+    return len(flows)
+
+
 @mistake("class_medians", "These are means, which a few huge flows can dominate. The task asks for medians.")
 def class_means(flows: pd.DataFrame) -> Any:
     return flows.groupby("class").mean()
@@ -81,6 +100,20 @@ def class_means(flows: pd.DataFrame) -> Any:
 @mistake("plot_sizes", "This is the example's column, `c_pktsize6`. The task asks for `s_pktsize2`.")
 def column_of_the_example(flows: pd.DataFrame) -> Any:
     return solution.plot_sizes(flows.assign(s_pktsize2=flows["c_pktsize6"]))
+
+
+def histogram(flows: pd.DataFrame, **options: Any) -> Any:
+    return sns.histplot(flows, x="s_pktsize2", hue="class", ax=Figure().subplots(), **options)
+
+
+@mistake("plot_sizes", "Your histogram has 10 bins, as the example does. The task asks for `bins=15`.")
+def bins_of_the_example(flows: pd.DataFrame) -> Any:
+    return histogram(flows, bins=10)
+
+
+@accepted("plot_sizes")
+def bars_side_by_side(flows: pd.DataFrame) -> Any:
+    return histogram(flows, bins=15, multiple="dodge")
 
 
 @mistake(
@@ -165,6 +198,11 @@ def loss_without_bias(w: Array, b: float, X: Array, y: Array) -> Any:
 )
 def one_in_logaddexp(w: Array, b: float, X: Array, y: Array) -> Any:
     return np.logaddexp(1, -y * (X @ w + b)).mean()
+
+
+@mistake("logistic_loss", "The exponential is taken twice: `np.logaddexp` takes it for you. Give it only the exponent.")
+def exponential_twice(w: Array, b: float, X: Array, y: Array) -> Any:
+    return np.logaddexp(0, np.exp(-y * (X @ w + b))).mean()
 
 
 @mistake(
@@ -278,6 +316,17 @@ def averaged_over_features(w: Array, b: float, X: Array, y: Array) -> Any:
     return np.mean(dw), db
 
 
+@mistake(
+    "gradient",
+    "Your `dw` has one number for each sample, because you average along the rows. Each weight needs one number: "
+    "average down each column, with `axis=0`.",
+    carry=False,
+)
+def averaged_along_rows(w: Array, b: float, X: Array, y: Array) -> Any:
+    slopes = -y * solution.sigmoid(-y * (X @ w + b))
+    return slopes * X.mean(axis=1), slopes.mean()
+
+
 @mistake("gradient", "The bias `b` is missing from the score, so this is the gradient at b = 0.")
 def gradient_without_bias(w: Array, b: float, X: Array, y: Array) -> Any:
     return solution.gradient(w, 0, X, y)
@@ -337,6 +386,14 @@ def shared_array(f: Answer, theta: Array, eps: float) -> Any:
 )
 def nudges_add_up(f: Answer, theta: Array, eps: float) -> Any:
     return [(f(theta + nudge) - f(theta - nudge)) / (2 * eps) for nudge in eps * np.tri(len(theta))]
+
+
+@mistake(
+    "numerical_gradient",
+    "All your entries are equal, because `theta + eps` moves every position at once. Move one position at a time.",
+)
+def all_nudged(f: Answer, theta: Array, eps: float) -> Any:
+    return np.full(len(theta), (f(theta + eps) - f(theta - eps)) / (2 * eps))
 
 
 class Descent(solution.LogisticRegression):

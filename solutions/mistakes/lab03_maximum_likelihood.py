@@ -28,6 +28,13 @@ def shares_of_the_malignant() -> Any:
 
 
 @mistake(
+    "malignant_shares", "You left out the rows with a gap. Their `mitoses` and diagnosis are known, so use them too."
+)
+def complete_rows_only() -> Any:
+    return (solution.complete["diagnosis"] == "malignant").groupby(solution.complete["mitoses"]).mean()
+
+
+@mistake(
     "prepare",
     "X has no column of ones. Without it the model has no intercept, and scores of 0 would have to mean even odds.",
 )
@@ -122,6 +129,14 @@ def margin_form(beta: Array, X: Array, y: Array) -> Any:
 def probabilities_for_log_odds(beta: Array, X: Array, y: Array) -> Any:
     p = expit(X @ beta)
     return np.sum(y * p - np.logaddexp(0, p))
+
+
+@mistake(
+    "log_likelihood",
+    "You pass 1 to `np.logaddexp`, which takes the exponential of both arguments. Which number has the exponential 1?",
+)
+def one_in_logaddexp(beta: Array, X: Array, y: Array) -> Any:
+    return np.sum(y * (X @ beta) - np.logaddexp(1, X @ beta))
 
 
 @mistake(
@@ -292,6 +307,11 @@ def stops_on_short_move(X: Array, y: Array, step: float, max_steps: int, tol: fl
     return solution.gradient_descent(X, y, step, max_steps, tol / step)
 
 
+@mistake("gradient_descent", "Every update repeats the first. Compute the gradient again at the newest coefficients.")
+def stale_gradient(X: Array, y: Array, step: float, max_steps: int, tol: float) -> Any:
+    return np.outer(range(max_steps + 1), step * solution.likelihood_gradient(np.zeros(X.shape[1]), X, y))
+
+
 @mistake(
     "information",
     "The weights are missing: this is the curvature of least squares. Here a case counts for less the surer "
@@ -417,18 +437,25 @@ def divides_by_weight(X: Array, y: Array, max_steps: int, tol: float) -> Any:
     return search(X, slope_of(X, y), move, max_steps, tol)
 
 
-@accepted("probability_plot")
-def bins_from_0_to_1() -> Any:
-    ax = sns.histplot(x=solution.p_hat, hue=solution.diagnosis, bins=10, binrange=(0, 1), ax=Figure().subplots())
+def histogram(values: Array, **options: Any) -> Any:
+    ax = sns.histplot(x=values, hue=solution.diagnosis, bins=10, ax=Figure().subplots(), **options)
     ax.set(xlabel="probability")
     return ax
+
+
+@accepted("probability_plot")
+def bins_from_0_to_1() -> Any:
+    return histogram(solution.p_hat, binrange=(0, 1))
+
+
+@accepted("probability_plot")
+def bars_side_by_side() -> Any:
+    return histogram(solution.p_hat, multiple="dodge")
 
 
 @mistake("probability_plot", "These are the example's least-squares values. Draw the probabilities `p_hat`.")
 def values_of_the_example() -> Any:
-    ax = sns.histplot(x=solution.line_values, hue=solution.diagnosis, bins=10, ax=Figure().subplots())
-    ax.set(xlabel="probability")
-    return ax
+    return histogram(solution.line_values)
 
 
 @mistake("standard_errors", "These are the variances. A standard error is in the same unit as its coefficient.")
@@ -481,6 +508,11 @@ def still_log_odds(beta: Array, se: Array) -> Any:
 @mistake("odds_ratios", "The ratios are right, but the intervals' ends are still log-odds. Convert them too.")
 def ends_still_log_odds(beta: Array, se: Array) -> Any:
     return np.column_stack([np.exp(beta), np.log(solution.odds_ratios(beta, se)[:, 1:])])
+
+
+@mistake("odds_ratios", "These are probabilities. `expit` turns log-odds into a probability, and `np.exp` into odds.")
+def probabilities_for_odds(beta: Array, se: Array) -> Any:
+    return expit(still_log_odds.answer(beta, se))
 
 
 @mistake("odds_ratios", "The numbers are right, but the table is on its side. Each coefficient gets a row.")
@@ -571,6 +603,11 @@ def tolerances(X: Array) -> Any:
 @mistake("vif", "You square R² once more. The formula on the right gives R² itself, not R.")
 def squared_again(X: Array) -> Any:
     return 1 / (1 - r_squared.answer(X) ** 2)
+
+
+@mistake("vif", "Your factors are 1 / R². The ratio of the two sums is the share that is not explained, 1 - R².")
+def one_over_r_squared(X: Array) -> Any:
+    return 1 / r_squared.answer(X)
 
 
 @mistake(
@@ -714,6 +751,16 @@ def intercept_erased(X: Array, y: Array, penalty: float, max_steps: int, tol: fl
         return newton_move(X, penalty * np.diag(charged))(charged * beta, g) - ~charged * beta
 
     return search(X, slope, move, max_steps, tol)
+
+
+@mistake(
+    "penalised_newton",
+    "You subtract λ itself from the gradient. The penalty's derivative also depends on the coefficient: "
+    "differentiate (λ/2) β² again.",
+)
+def constant_pull(X: Array, y: Array, penalty: float, max_steps: int, tol: float) -> Any:
+    pull = penalty * (np.arange(X.shape[1]) > 0)
+    return search(X, lambda beta: slope_of(X, y)(beta) - pull, newton_move(X, np.diag(pull)), max_steps, tol)
 
 
 @mistake("penalised_newton", "Your penalty is twice too strong. What does differentiating a square do to the half?")
