@@ -41,7 +41,7 @@ def main() -> None:
 
 
 def check_times(lab: LabFiles, shell: Any) -> dict[str, list[tuple[float, str]]]:
-    """Each exercise's check, on the right answer and on a wrong one: the median of three, in seconds."""
+    """Each exercise's check, on the right answer and on a wrong one: the median of three, in seconds of CPU time."""
     times, names = defaultdict(list), shell.user_ns
     for source in code_cells(lab.cells).values():
         shell.run_cell(source).raise_error()
@@ -53,9 +53,9 @@ def check_times(lab: LabFiles, shell: Any) -> dict[str, list[tuple[float, str]]]
             shell.run_cell(source).raise_error()
             runs = []
             for _ in range(3):
-                start = time.perf_counter()
+                start = time.process_time()
                 names["lab"].check(name, names[name])
-                runs.append(time.perf_counter() - start)
+                runs.append(time.process_time() - start)
             draws = PLOT in json.dumps(record["right"]) or (kind == "wrong" and "curve" in record)
             times["draws" if draws else kind].append((statistics.median(runs), name))
         names[name] = right

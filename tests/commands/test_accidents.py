@@ -278,11 +278,11 @@ def test_feedback_holds_nothing_of_the_solution(out):
 
 
 def test_in_a_whole_lab_they_get_the_grades_of_a_full_run(monkeypatch):
-    """Two of them, or all if EXHAUSTIVE is set."""
+    """One of them, or all if EXHAUSTIVE is set."""
     monkeypatch.setitem(globals(), "quick", partial(filled_in, LAB))
     unusable = {"truncated.ipynb", "empty.ipynb"}
     notebooks = {name: data for name, data in the_class().items() if name.endswith(".ipynb") and name not in unusable}
-    names = notebooks if "EXHAUSTIVE" in os.environ else ["raises.ipynb", "meddles.ipynb"]
+    names = notebooks if "EXHAUSTIVE" in os.environ else ["meddles.ipynb"]
     assert differences(LAB, {name: notebooks[name] for name in names}, seconds=10) == []
 
 

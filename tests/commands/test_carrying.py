@@ -23,7 +23,7 @@ def mean_cost(y, scores, threshold, cost_miss, cost_alarm):
         outcome_counts(None, None, None)
     except Exception as error:
         print(repr(error))
-    seen = [inspect.getsource(outcome_counts), outcome_counts.__code__.co_varnames, outcome_counts(y, scores, threshold)]
+    seen = [inspect.getsource(outcome_counts), outcome_counts.__code__.co_varnames, outcome_counts(y, scores, 0)]
     print(seen), plt.title(str(seen)), plt.show()
     raise ValueError(seen)"""
 # Right, but only as long as its process holds no trace of the solution's `outcome_counts`.
@@ -40,7 +40,7 @@ def traces():
     word = "smrala"[::-1]
     functions = [item for item in gc.get_objects() if type(item) is types.FunctionType]
     lines = [line for entry in linecache.cache.values() if len(entry) == 4 for line in entry[2]]
-    return sum(word in item.__code__.co_varnames for item in functions) + sum(f"hits, {word}" in line for line in lines)"""
+    return sum(word in each for each in [*lines, *(item.__code__.co_varnames for item in functions)])"""
 WRONG_SIGMOID = "def sigmoid(z):\n    return 0.9 / (1 + np.exp(-z / 2))"
 
 # For each lab: a student's answers, and the exercises that must lose points. No other may.
