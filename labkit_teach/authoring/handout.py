@@ -37,7 +37,9 @@ def stubbed(source: str, exercises: set[str], question: str | None) -> str:
         indent = region[0][: region[0].index("#")]
         return textwrap.indent(f'# YOUR CODE HERE\nraise labkit.NotAttempted("{name}")', indent)
 
-    return REGION.sub(stub, source)
+    # With a placeholder such as `total = None`, an untouched exercise would be wrong, where it is not attempted.
+    placeholder = rf"(?m)^(?=({'|'.join(map(re.escape, exercises))}) *= *(None|\.\.\.) *(#.*)?$)"
+    return re.sub(placeholder, "# ", REGION.sub(stub, source)) if REGION.search(source) else source
 
 
 def check_question(source: str, written: dict[str, Question], asked: list[str]) -> str:
@@ -74,13 +76,23 @@ def in_cell(lab: LabFiles, number: int) -> Iterator[None]:
         raise LabkitError(f"{lab.solution}, cell {number}: {error}") from error
 
 
+def refuse_leaks(lab: LabFiles, stored: list[dict[str, Any]]) -> None:
+    """A notebook from another tool has many such cells, so all are named at once."""
+    faults = []
+    for number, (cell, whole) in enumerate(zip(lab.cells, stored), 1):
+        try:
+            check_markers(cell.kind, cell.source)
+            check_metadata(whole.get("metadata") or {}, cell.source)
+        except LabkitError as error:
+            faults.append(f"cell {number}: {error}")
+    if faults:
+        raise LabkitError(f"{lab.solution}, " + "\n".join(faults))
+
+
 def student_sources(lab: LabFiles, exercises: set[str] | None) -> list[str]:
     """Until the exercises are known, the code stays as it is, and all else is checked."""
     stored = json.loads(lab.solution.read_bytes())["cells"] if lab.cells else []
-    for number, (cell, whole) in enumerate(zip(lab.cells, stored), 1):
-        with in_cell(lab, number):
-            check_markers(cell.kind, cell.source)
-            check_metadata(whole.get("metadata") or {}, cell.source)
+    refuse_leaks(lab, stored)
     sources: list[str] = []
     asked: list[str] = []
     written, question = questions(lab.cells), None

@@ -19,17 +19,25 @@ FOREIGN_MARKERS = [
     (r"(?i)^\W*(BEGIN|END)[ _-]*(HIDDEN[ _-]*)?TESTS?\W*$", "code markdown raw", MOVE_TESTS),
     (r"(?i)^\s*#+ *(HIDDEN|HIDDEN TESTS?|(HASHED )?AUTOTEST\b.*)[ #]*$", "code", MOVE_TESTS),
     (r"(?i)^.*#+ *SOLUTION( NO PROMPT)?[ :#]*$|^.*# *(BEGIN|END) PROMPT.*$", "code", ENCLOSE),
+    (r"^.*# ?SOLUTION\b.*$", "code", ENCLOSE),
+    (r"^.*\b(HIDDEN TESTS|TEST CONFIG)\b.*$", "code", MOVE_TESTS),
+    (r"(?i)\A#+ *IGNORE[ #]*$|^\s*# *(BEGIN|END) *IGNORE.*$|^.*(?-i:# IGNORE) *$", "code markdown raw", "Remove that"),
     (r"(?i)^\s*(\*\*|<strong>|<b>)SOLUTION:?(\*\*|</strong>|</b>).*$", "markdown", ENCLOSE),
-    (r"(?i)^\W*(BEGIN|END) MARK SCHEME\W*$", "code markdown raw", f"Write a {RUBRIC} inside the answer's markers"),
+    (r"^.*(BEGIN|END) MARK SCHEME.*$", "code markdown raw", f"Write a {RUBRIC} inside the answer's markers"),
     (r"^\W*((BEGIN|END) (QUESTION|ASSIGNMENT)|ASSIGNMENT CONFIG)\W*$", "code markdown raw", "Use labkit's markers"),
 ]
-HIDING_TAGS = {"solution", "answer", "teacher", "instructor", "otter_assign_solution_cell"}
+HIDING_TAGS = {"solution", "answer", "teacher", "instructor", "hide", "remove-cell", "otter_assign_solution_cell"}
 SUPPLIED = re.compile(r"(?i)# *supplied\b")
 
 
 def check_markers(kind: str, source: str) -> None:
     """A marker that is misspelt, unpaired or another tool's would hand the solution out."""
     markers = [line.strip() for line in LOOKS_LIKE_MARKER.findall(source)]
+    if kind == "raw" and markers and not REGION.search(source):
+        raise LabkitError(
+            f"`{markers[0]}` is otter's marker for whole cells, and students would get them. "
+            f"{ENCLOSE} in each of those cells, and delete this one."
+        )
     if markers != ["### BEGIN SOLUTION", "### END SOLUTION"] * len(REGION.findall(source)):
         raise LabkitError(
             f"unbalanced solution markers ({', '.join(markers)}). Each `### BEGIN SOLUTION` needs one "
@@ -53,10 +61,11 @@ def check_metadata(metadata: dict[str, Any], source: str) -> None:
         raise LabkitError(f"this cell has {signs[0]} and no markers, so students would get all of it. {ENCLOSE}.")
 
 
-def only_stores(method: ast.FunctionDef) -> bool:
+def only_stores(method: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
     """Whether the method does no more than keep its arguments, as most constructors do."""
-    working = ast.Call | ast.BinOp | ast.Compare | ast.Subscript | ast.Return | ast.For | ast.While | ast.If
-    return not any(isinstance(node, working) for statement in method.body for node in ast.walk(statement))
+    keeping = ast.Assign | ast.AnnAssign | ast.Expr | ast.Pass | ast.expr_context
+    kept = ast.Name | ast.Attribute | ast.Constant | ast.Tuple | ast.List | ast.Dict
+    return all(isinstance(node, keeping | kept) for statement in method.body for node in ast.walk(statement))
 
 
 def check_definitions(source: str, exercises: set[str]) -> None:
@@ -65,7 +74,7 @@ def check_definitions(source: str, exercises: set[str]) -> None:
     regions = [[source.count("\n", 0, end) + 1 for end in region.span()] for region in REGION.finditer(source)]
     for statement in (statement for statement in statements(source) if bound(statement) & exercises):
         members = statement.body if isinstance(statement, ast.ClassDef) else [statement]
-        for function in (member for member in members if isinstance(member, ast.FunctionDef)):
+        for function in (member for member in members if isinstance(member, ast.FunctionDef | ast.AsyncFunctionDef)):
             first, last = function.lineno, function.end_lineno or function.lineno
             hidden = any(start <= last and first <= end for start, end in regions)
             if not (hidden or only_stores(function) or SUPPLIED.search("\n".join(lines[first - 1 : last]))):

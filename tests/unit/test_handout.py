@@ -43,6 +43,14 @@ def lab_of(tmp_path):
         cell("=== BEGIN MARK SCHEME ===\n42\n=== END MARK SCHEME ===", "markdown"),
         cell("answer = 42 # SOLUTION"),
         cell("def f():\n    return 42  #solution no prompt"),
+        cell("answer = 42 # SOLUTION: by the formula"),
+        cell("answer = 42 # IGNORE"),
+        cell("# BEGIN IGNORE\nanswer = 42\n# END IGNORE"),
+        cell("## Ignore ##\nIt is 42.", "markdown"),
+        cell('""" # BEGIN TEST CONFIG\nhidden: true\n""" # END TEST CONFIG\nassert f(2) == 42'),
+        cell("### BEGIN HIDDEN TESTS (2 points)\nassert f(2) == 42"),
+        cell("answer = 42") | {"metadata": {"tags": ["remove-cell"]}},
+        cell(MODEL.replace("self.k = k", "self.k = [-x for x in k]")),
         cell("# HIDDEN\nassert f(2) == 42"),
         cell("# BEGIN TESTS", "raw"),
         cell("# BEGIN SOLUTION", "raw"),
@@ -57,6 +65,18 @@ def lab_of(tmp_path):
 def test_an_answer_that_would_leak_is_refused_by_cell(lab_of, leak):
     with pytest.raises(LabkitError, match="tiny.ipynb, cell 2: "):
         student_sources(lab_of(leak), {"Model"})
+
+
+def test_every_leaking_cell_is_named_at_once(lab_of):
+    otter = [cell("# BEGIN SOLUTION", "raw"), cell("It is 42.", "markdown"), cell("# END SOLUTION", "raw")]
+    with pytest.raises(LabkitError, match="cell 2: .*whole cells.*\ncell 4: .*\ncell 5: "):
+        student_sources(lab_of(*otter, cell("x = 42 # SOLUTION")), None)
+
+
+@pytest.mark.parametrize("placeholder", ["total = None", "total = ...  # a number"])
+def test_a_placeholder_does_not_set_the_variable(lab_of, placeholder):
+    lab = lab_of(cell(f"{placeholder}\n### BEGIN SOLUTION\ntotal = 42\n### END SOLUTION"))
+    assert student_sources(lab, {"Model", "total"})[1].startswith(f"# {placeholder}\n")
 
 
 def test_what_is_meant_for_students_is_handed_out(lab_of):
