@@ -61,16 +61,16 @@ def show_curves(name: str, curve: Trial, answer: Any) -> None:
     from matplotlib.figure import Figure
 
     (variable, points), *fixed = curve["inputs"].items()
-    yours = attempt(answer, curve["inputs"]).get("returned")
-    if in_words(yours) != in_words(points) or same(yours, curve["value"], 1e-3, 1e-3):
+    yours, expected = attempt(answer, curve["inputs"])["values"], curve["value"]
+    if in_words(yours) != in_words([points]) or same(yours, [expected], 1e-3, 1e-3):
         return
-    figure, image = Figure(figsize=(4.8, 2.8), dpi=100), io.BytesIO()
+    figure, image = Figure(figsize=(4.8, 2.8), dpi=100, layout="none"), io.BytesIO()
     ax = figure.add_axes((0.14, 0.19, 0.83, 0.69))
-    ax.plot(points, curve["value"], "--", color=BLUE, label="expected", zorder=3)
-    ax.plot(points, yours, color=RED, label="yours")
+    ax.plot(points, expected, "--", color=BLUE, label="expected", zorder=3)
+    ax.plot(points, yours[0], color=RED, label="yours")
     ax.set(xlabel=variable, title=", ".join([name, *(f"{key} = {value:g}" for key, value in fixed)]))
-    low, high = min(curve["value"]), max(curve["value"])
-    ax.set_ylim(np.clip(ax.get_ylim(), low - 3 * (high - low), high + 3 * (high - low)))
+    room = 3 * np.ptp(expected)  # a curve that explodes must not flatten the expected one
+    ax.set_ylim(*np.clip(ax.get_ylim(), min(expected) - room, max(expected) + room))
     ax.legend()
     figure.savefig(image, format="png")
     alt = f"Your {name} and the expected one, as curves over {variable}."

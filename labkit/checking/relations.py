@@ -75,10 +75,10 @@ def is_round(number: float) -> bool:
 
 
 def weight(values: Any) -> int:
-    """How unlikely a match by chance is. A distinct number counts 1 if it is round, or else 3; many count more."""
+    """How unlikely a match by chance is. A distinct number counts 1 if round and small, 2 if round, or else 3."""
     numbers = [value for value in leaves(values) if isinstance(value, float) and math.isfinite(value)]
-    weights = [1 if is_round(number) else 3 for number in set(numbers)]
-    return sum(weights) + (len(numbers) // 8 if len(weights) > 1 else 0)
+    weights = [3 if not is_round(number) else 2 if abs(number) > 20 else 1 for number in set(numbers)]
+    return sum(weights) + (len(numbers) // 8 if len(weights) > 1 else 0)  # a long pattern counts too
 
 
 def ratio(got: Array, right: Array) -> float:

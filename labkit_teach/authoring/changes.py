@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 type Definition = ast.FunctionDef | ast.ClassDef
+type Replacements = Iterator[tuple[str, ast.AST]]  # for one piece of code, each with its words
 
 CALLS = {  # a function or a method, and others that are written in its place
     "mean": ["sum", "median"],
@@ -34,6 +35,14 @@ CALLS = {  # a function or a method, and others that are written in its place
     "diag": ["trace"],
     "square": ["abs"],
     "abs": ["square"],
+    "cumsum": ["sum"],
+    "argsort": ["sort"],
+    "sort": ["argsort"],
+    "any": ["all"],
+    "all": ["any"],
+    "outer": ["dot", "multiply"],
+    "dot": ["multiply"],
+    "eye": ["ones"],
 }
 STEPS = {  # what is left out along with a call
     "sqrt": "a square root",
@@ -46,6 +55,24 @@ STEPS = {  # what is left out along with a call
     "sigmoid": "the sigmoid",
     "softmax": "the softmax",
     "unique": "removing repeated values",
+    "clip": "a limit",
+    "maximum": "a lower limit",
+    "minimum": "an upper limit",
+}
+EXTRA_STEPS = {  # what is done to an intermediate result, although it should not be
+    "np.abs({})": "an absolute value too many",
+    "({}) ** 2": "a square too many",
+    "np.sqrt({})": "a square root too many",
+    "np.log({})": "a logarithm too many",
+    "np.exp({})": "an exponential too many",
+    "1 / (1 + np.exp(-({})))": "a sigmoid too many, such as a probability where the score belongs",
+    "np.sort({})": "values sorted that must keep their order",
+    "np.unique({})": "repeated values removed",
+    "np.trunc({})": "an intermediate result cut to whole numbers",
+    "np.mean({})": "one overall mean where the separate values belong",
+    "np.sum({})": "one overall sum where the separate values belong",
+    "2 * ({})": "a factor of 2 too many, or a half missing, on the way",
+    "({}) / 2": "a factor of 2 missing, or a half too many, on the way",
 }
 OPERATORS: dict[type, list[tuple[type, str]]] = {
     ast.Add: [(ast.Sub, "a minus where a plus belongs")],
@@ -62,6 +89,7 @@ OPERATORS: dict[type, list[tuple[type, str]]] = {
     ast.Eq: [(ast.NotEq, "a test for equality the wrong way round")],
 }
 PIECES = {ast.Add: "a term", ast.Sub: "a term", ast.Mult: "a factor", ast.Div: "a divisor", ast.Pow: "a power"}
+REVERSIBLE = {ast.Sub: "subtraction", ast.Div: "division", ast.Pow: "power", ast.MatMult: "matrix product"}
 NUMBERS = ["1", "0.5", "2", "{} + 1", "{} - 1", "1 - {}"]
 RARER_NUMBERS = ["2 * {}", "{} / 2", "{} ** 2", "{} ** 0.5", "1 / {}", "-{}"]
 ARRAYS = {
@@ -78,7 +106,13 @@ ARRAYS = {
     "np.sort({})": "{} sorted",
     "({} + 1) // 2": "{} recoded from -1 and +1 to 0 and 1",
     "2 * {} - 1": "{} recoded from 0 and 1 to -1 and +1",
+    "1 - {}": "1 minus {} in its place",
+    "{}[:, 1:]": "the first column of {} skipped",
+    "{}[:, :2]": "only the first two columns of {} used",
+    "np.column_stack([np.ones(len({0})), {0}])": "a column of ones added to {}",
+    "{0} - {0}.mean(axis=0)": "{} centred on its mean",
 }
+LIKELY_ARRAYS = ["{}[:, None]", "{} - 1", "abs({})"]
 LONGHAND = {  # by a function's name and its number of arguments
     ("logaddexp", 2): "np.log(np.exp({0}) + np.exp({1}))",
     ("log1p", 1): "np.log(1 + {0})",
@@ -90,6 +124,10 @@ LONGHAND = {  # by a function's name and its number of arguments
     ("lstsq", 2): "[np.linalg.inv({0}.T @ {0}) @ {0}.T @ {1}]",
     ("trace", 1): "np.sum(np.diag({0}))",
     ("square", 1): "{0} ** 2",
+    ("norm", 1): "np.sqrt(np.sum({0} ** 2))",
+    ("mean", 1): "np.sum({0}) / np.size({0})",
+    ("trapezoid", 2): "np.sum(({1}[1:] - {1}[:-1]) * ({0}[1:] + {0}[:-1]) / 2)",
+    ("xlogy", 2): "{0} * np.log(np.where({0} == 0, 1, {1}))",
 }
 
 
@@ -101,6 +139,11 @@ class Change(NamedTuple):
 
 def expression(source: str) -> ast.expr:
     return ast.parse(source, mode="eval").body
+
+
+def called(node: ast.Call) -> str:
+    """The name of the function or the method."""
+    return str(getattr(node.func, "attr", getattr(node.func, "id", "")))
 
 
 def argument_changes(definition: Definition) -> Iterator[Change]:
@@ -120,11 +163,8 @@ def argument_changes(definition: Definition) -> Iterator[Change]:
             source = f"assert np.isscalar({name}); {name} = {new}"
             rebindings.append(Change(f"`{new}` in place of `{name}`", source, vague=form not in NUMBERS))
         for form, words in ARRAYS.items():
-            rebindings.append(
-                Change(
-                    words.format(f"`{name}`"), f"{name} = {form.format(name)}", form not in ("{}[:, None]", "{} - 1")
-                )
-            )
+            source = f"{name} = {form.format(name)}"
+            rebindings.append(Change(words.format(f"`{name}`"), source, vague=form not in LIKELY_ARRAYS))
     first.body.insert(0, ast.Expr(ast.Name("REBINDING")))
     source = ast.unparse(definition)
     del first.body[0]
@@ -132,37 +172,62 @@ def argument_changes(definition: Definition) -> Iterator[Change]:
         yield rebinding._replace(source=source.replace("REBINDING", rebinding.source))
 
 
-def call_changes(node: ast.Call) -> Iterator[tuple[str, ast.AST]]:
-    name = getattr(node.func, "attr", getattr(node.func, "id", ""))
-    for other in CALLS.get(name, []) if len(node.args) < 2 or name not in ("min", "max") else ():
+def call_changes(node: ast.Call) -> Replacements:
+    name = called(node)
+    if len(node.args) < 2 or name not in ("min", "max"):  # NumPy's would take the second for an axis
         owner = node.func.value if isinstance(node.func, ast.Attribute) else expression("np")
-        yield f"`{other}` where `{name}` belongs", ast.Call(ast.Attribute(owner, other), node.args, node.keywords)
-    if name not in ("zip", "range"):
+        for other in CALLS.get(name, []):
+            yield f"`{other}` where `{name}` belongs", ast.Call(ast.Attribute(owner, other), node.args, node.keywords)
+    if name == "where" and len(node.args) == 3:
+        condition, then, otherwise = node.args
+        yield "the two branches of a choice exchanged", ast.Call(node.func, [condition, otherwise, then])
+        yield "one formula for two different cases", then
+        yield "one formula for two different cases", otherwise
+    elif name not in ("zip", "range", "clip"):
         for a, b in itertools.combinations(range(len(node.args)), 2):
             exchanged = list(node.args)
             exchanged[a], exchanged[b] = exchanged[b], exchanged[a]
             yield "two arguments of a function exchanged", ast.Call(node.func, exchanged, node.keywords)
-    if name in STEPS and node.args:
-        yield f"{STEPS[name]} left out", node.args[0]
-    if name == "sqrt" and node.args:
-        yield "a half where a square root belongs", ast.BinOp(node.args[0], ast.Div(), ast.Constant(2))
-    if name in ("exp", "expit", "sigmoid") and node.args:
-        yield "the wrong sign in an exponent", ast.Call(node.func, [ast.UnaryOp(ast.USub(), node.args[0])])
-    if name == "exp" and node.args:
-        yield "a power of 10 where one of e belongs", ast.BinOp(ast.Constant(10.0), ast.Pow(), node.args[0])
-    if name == "inv" and node.args:
-        yield (
-            "each entry's reciprocal in place of the matrix inverse",
-            ast.BinOp(ast.Constant(1), ast.Div(), node.args[0]),
-        )
+    if node.args:
+        yield from step_changes(name, node.args[0])
+    if name in ("range", "arange") and 0 < len(node.args) < 3:
+        *start, stop = map(ast.unparse, node.args)
+        first, function = start[0] if start else "0", ast.unparse(node.func)
+        yield "a loop or a range that stops one too early", expression(f"{function}({first}, {stop} - 1)")
+        yield "a loop or a range that goes one too far", expression(f"{function}({first}, {stop} + 1)")
+        yield "a loop or a range that starts one too late", expression(f"{function}({first} + 1, {stop})")
+    yield from keyword_changes(node)
+
+
+def step_changes(name: str, inner: ast.expr) -> Replacements:
+    """What may be written in place of a function of this name, applied to `inner`."""
+    text = ast.unparse(inner)
+    if name in STEPS:
+        yield f"{STEPS[name]} left out", inner
+    if isinstance(inner, ast.Starred):
+        return
+    if name == "sqrt":
+        yield "a half where a square root belongs", expression(f"({text}) / 2")
+    if name in ("exp", "expit", "sigmoid"):
+        yield "the wrong sign in an exponent", expression(f"{'np.exp' if name == 'exp' else name}(-({text}))")
+    if name == "exp":
+        yield "a power of 10 where one of e belongs", expression(f"10.0 ** ({text})")
+    if name == "inv":
+        yield "each entry's reciprocal in place of the matrix inverse", expression(f"1 / ({text})")
+    if name in ("sqrt", "exp", "log") and isinstance(inner, ast.BinOp):
+        words = f"a bracket closed too early, so that {STEPS[name]} covers only the first part of its formula"
+        yield words, ast.BinOp(ast.Call(expression(f"np.{name}"), [inner.left]), inner.op, inner.right)
+
+
+def keyword_changes(node: ast.Call) -> Replacements:
     options = {keyword.arg: ast.unparse(keyword.value) for keyword in node.keywords if keyword.arg}
     edits: list[tuple[str, dict[str, str | None]]] = []
     if "axis" in options:
         edits.append(("the wrong `axis`", {"axis": "1" if options["axis"] == "0" else "0"}))
-        edits.append(("no `axis`, so over the whole array", {"axis": None}))
+        edits.append(("no `axis` in a sum, a mean or the like, so that it covers the whole array", {"axis": None}))
     if "keepdims" in options:
         edits.append(("`keepdims=True` missing", {"keepdims": None}))
-    if name in ("std", "var"):
+    if called(node) in ("std", "var"):
         edits.append(("n and n - 1 mixed up as the divisor (`ddof`)", {"ddof": None if "ddof" in options else "1"}))
     for words, edit in edits:
         keywords = [ast.keyword(key, expression(value)) for key, value in (options | edit).items() if value]
@@ -172,44 +237,49 @@ def call_changes(node: ast.Call) -> Iterator[tuple[str, ast.AST]]:
 def mention(node: ast.expr, arguments: list[str]) -> str:
     """Enough of a piece of code to say which is meant: its number, or the arguments in it."""
     if isinstance(node, ast.Constant):
-        return f" ({node.value})"
+        return f" ({ast.unparse(node)})"
     names = sorted(
         {f"`{inner.id}`" for inner in ast.walk(node) if isinstance(inner, ast.Name) and inner.id in arguments}
     )
     return f" that depends on {' and '.join(names)}" if names else ""
 
 
-def arithmetic_changes(node: ast.BinOp, arguments: list[str]) -> Iterator[tuple[str, ast.AST]]:
+def arithmetic_changes(node: ast.BinOp, arguments: list[str]) -> Replacements:
     left, operator, right = node.left, node.op, node.right
+    if isinstance(operator, ast.Add | ast.Sub) and ast.unparse(right) == "1":
+        yield "a count or a position that is off by one: a `+ 1` or a `- 1` is missing", left
+        return
     for other, words in OPERATORS.get(type(operator), []):
         yield words, ast.BinOp(left, other(), right)
-    if kind := {ast.Sub: "subtraction", ast.Div: "division", ast.Pow: "power", ast.MatMult: "matrix product"}.get(
-        type(operator)
-    ):
+    if kind := REVERSIBLE.get(type(operator)):
         yield f"a {kind} the wrong way round", ast.BinOp(right, operator, left)
-    for kept, dropped in [(left, right), (right, left)][: 2 if isinstance(operator, ast.Add | ast.Mult) else 1]:
-        if piece := PIECES.get(type(operator)):
-            yield f"{piece}{mention(dropped, arguments)} left out", kept
-    if isinstance(left, ast.BinOp) and isinstance(operator, ast.Pow):
-        yield (
-            "no brackets around what is raised to a power",
-            ast.BinOp(left.left, left.op, ast.BinOp(left.right, operator, right)),
-        )
-    if isinstance(operator, ast.Sub) and isinstance(right, ast.BinOp) and isinstance(right.op, ast.Add | ast.Sub):
-        yield (
-            "no brackets around what is subtracted",
-            ast.BinOp(ast.BinOp(left, operator, right.left), right.op, right.right),
-        )
-    if isinstance(operator, ast.Mult | ast.Div):
-        if isinstance(right, ast.BinOp) and isinstance(right.op, ast.Add | ast.Sub | ast.Mult):
-            place = "a denominator" if isinstance(operator, ast.Div) else "a sum"
-            yield f"no brackets around {place}", ast.BinOp(ast.BinOp(left, operator, right.left), right.op, right.right)
-        if isinstance(left, ast.BinOp) and isinstance(left.op, ast.Add | ast.Sub):
-            words = "no brackets around a sum or a difference"
-            yield words, ast.BinOp(left.left, left.op, ast.BinOp(left.right, operator, right))
+    if piece := PIECES.get(type(operator)):
+        yield f"{piece}{mention(right, arguments)} left out", left
+        if isinstance(operator, ast.Add | ast.Mult):
+            yield f"{piece}{mention(left, arguments)} left out", right
+    yield from bracket_changes(node)
 
 
-def node_changes(node: ast.AST, arguments: list[str]) -> Iterator[tuple[str, ast.AST]]:
+def bracket_changes(node: ast.BinOp) -> Replacements:
+    left, operator, right = node.left, node.op, node.right
+    if isinstance(left, ast.BinOp):
+        without = ast.BinOp(left.left, left.op, ast.BinOp(left.right, operator, right))
+        if isinstance(operator, ast.Pow):
+            yield "no brackets around what is raised to a power", without
+        elif isinstance(operator, ast.Mult | ast.Div) and isinstance(left.op, ast.Add | ast.Sub):
+            yield "no brackets around a sum or a difference", without
+    if isinstance(right, ast.BinOp):
+        without = ast.BinOp(ast.BinOp(left, operator, right.left), right.op, right.right)
+        is_sum = isinstance(right.op, ast.Add | ast.Sub)
+        if isinstance(operator, ast.Sub) and is_sum:
+            yield "no brackets around what is subtracted", without
+        elif isinstance(operator, ast.Mult) and is_sum:
+            yield "no brackets around a sum or a difference", without
+        elif isinstance(operator, ast.Div) and (is_sum or isinstance(right.op, ast.Mult)):
+            yield "no brackets around a denominator", without
+
+
+def node_changes(node: ast.AST, arguments: list[str]) -> Replacements:
     """What may be written in place of this piece of code, with the words for it."""
     match node:
         case ast.Call():
@@ -230,22 +300,33 @@ def node_changes(node: ast.AST, arguments: list[str]) -> Iterator[tuple[str, ast
             yield "`=` where a running total needs `+=`", ast.parse(f"{name} = {ast.unparse(value)}").body[0]
             for other, words in OPERATORS.get(type(operator), [])[:1]:
                 yield words, ast.AugAssign(node.target, other(), value)
-        case ast.Constant(int(number)) if not isinstance(number, bool):
-            for step in -1, 1:
-                yield (
-                    f"{number + step} where {number} belongs, as a position, a count or a constant",
-                    ast.Constant(number + step),
-                )
-        case ast.Constant(float(number)):
-            for new_number in dict.fromkeys([float(round(number)), 1.0, 2 * number]):
-                yield f"the constant {new_number:g} where another belongs", ast.Constant(new_number)
         case ast.Subscript(value, ast.Constant(0 | 1 as place), ast.Load()) if ast.unparse(value).endswith(".shape"):
             yield "the numbers of rows and of columns mixed up", ast.Subscript(value, ast.Constant(1 - place))
         case ast.Tuple(names, ast.Store()):
             for order in itertools.permutations(names) if len(names) <= 4 else ():
                 yield "values unpacked in another order than they are returned", ast.Tuple(list(order), ast.Store())
+
+
+def vague_changes(node: ast.AST, arguments: list[str]) -> Replacements:
+    """Changes whose words say less about a learner's own code, or that often coincide with others."""
+    match node:
+        case ast.Constant(int(number)) if not isinstance(number, bool):
+            for other in (number - 1, number + 1) if number else (1,):
+                yield f"{other} where {number} belongs, as a position, a count or a constant", ast.Constant(other)
+        case ast.Constant(float(number)):
+            for constant in dict.fromkeys([float(round(number)), 1.0, 2 * number]):
+                yield f"the constant {constant:g} where another belongs", ast.Constant(constant)
         case ast.Name(name, ast.Load()) if name in arguments:
             yield f"`{name}` left out in one place", ast.Constant(1)
+            for argument in arguments:
+                yield f"`{argument}` in a place where `{name}` belongs", ast.Name(argument)
+        case ast.Assign(targets=[ast.Name(name)], value=value):
+            for form, words in EXTRA_STEPS.items():
+                yield words, ast.parse(f"{name} = {form.format(ast.unparse(value))}").body[0]
+            words = "a value that is computed once, where each round of a loop needs it afresh"
+            yield words, ast.parse(f"{name} = {name} if {name!r} in locals() else ({ast.unparse(value)})").body[0]
+        case ast.BinOp(op=ast.Sub()):
+            yield EXTRA_STEPS["np.abs({})"], ast.Call(expression("np.abs"), [node])
 
 
 def spliced(source: str, replacements: dict[Any, ast.AST]) -> str:
@@ -260,19 +341,21 @@ def spliced(source: str, replacements: dict[Any, ast.AST]) -> str:
     return b"\n".join(lines).decode()
 
 
-def code_changes(definition: Definition, namespace: dict[str, Any]) -> Iterator[Change]:
-    """The answer with each piece of its code changed in turn, and then with one habit in every place at once."""
-    arguments = [argument.arg for argument in definition.args.args] if isinstance(definition, ast.FunctionDef) else []
-    source = ast.unparse(definition)
-    habits: dict[tuple[str, str], dict[Any, ast.AST]] = {}
+def code_changes(source: str, arguments: list[str], namespace: dict[str, Any]) -> Iterator[Change]:
+    """The code with each piece changed in turn, and then with one habit in every place at once."""
+    habits: dict[tuple[str, bool], dict[Any, ast.AST]] = {}
     for node in ast.walk(ast.parse(source)):
-        named = isinstance(node, ast.Name) and node.id.isupper() and isinstance(namespace.get(node.id), float)
-        for words, new in node_changes(ast.Constant(float(namespace[ast.unparse(node)])) if named else node, arguments):
-            yield Change(words, spliced(source, {node: new}), vague=isinstance(node, ast.Name | ast.Constant))
-            habits.setdefault((words, ast.dump(new) if isinstance(new, ast.Constant) else ""), {})[node] = new
-    for (words, constant), places in habits.items():
+        piece = node
+        if isinstance(node, ast.Name) and node.id.isupper() and isinstance(namespace.get(node.id), float):
+            piece = ast.Constant(float(namespace[node.id]))
+        for changes, vague in (node_changes, False), (vague_changes, True):
+            for words, new in changes(piece, arguments):
+                yield Change(words, spliced(source, {node: new}), vague)
+                if not isinstance(node, ast.Assign):
+                    habits.setdefault((words, vague), {})[node] = new
+    for (words, vague), places in habits.items():
         if len(places) > 1:
-            yield Change(words, spliced(source, places), vague=bool(constant))
+            yield Change(words, spliced(source, places), vague)
 
 
 class Spelling(ast.NodeTransformer):
@@ -280,7 +363,7 @@ class Spelling(ast.NodeTransformer):
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
         self.generic_visit(node)
-        template = LONGHAND.get((getattr(node.func, "attr", getattr(node.func, "id", "")), len(node.args)))
+        template = LONGHAND.get((called(node), len(node.args)))
         if not template or node.keywords:
             return node
         owner = ast.unparse(getattr(node.func, "value", node.func))

@@ -22,7 +22,7 @@ def factors(cases: list[dict[str, Any]]) -> list[Factor]:
     with np.errstate(all="ignore"):
         found = [("a count", f"`{label}`", n) for label, n in counts.items()]
         found += [("an argument", f"`{name}`", value) for name, value in numbers.items()]
-        found += [("a count", f"the root of `{label}`", n**0.5) for label, n in counts.items()]
+        found += [("the root of a count", f"the root of `{label}`", n**0.5) for label, n in counts.items()]
         for label, n in counts.items():
             found += [("a ratio of counts", f"n / (n - 1), where n is `{label}`", n / (n - 1))]
             found += [("a ratio of counts", f"the root of n / (n - 1), where n is `{label}`", (n / (n - 1)) ** 0.5)]

@@ -8,7 +8,7 @@ import itertools
 import json
 import math
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -24,6 +24,7 @@ from labkit.checking.values import leaves, plain, same
 from labkit.probes import Checks, Exercise, undisturbed
 from labkit_teach.authoring.changes import Change, Definition, Spelling, argument_changes, code_changes
 from labkit_teach.course import LabFiles
+from labkit_teach.questions import REGION
 from labkit_teach.syntax import statements
 
 MAX_NUMBERS = 200  # in one slip's values, to keep keys small
@@ -36,6 +37,15 @@ class Version(NamedTuple):
 
     definition: Definition
     namespace: dict[str, Any]
+    helpers: Sequence[Definition] = ()  # functions that it calls, and that a learner would write too
+
+    @property
+    def source(self) -> str:
+        return "\n".join(map(ast.unparse, [*self.helpers, self.definition]))
+
+    def changes(self) -> Iterator[Change]:
+        parameters = self.definition.args.args if isinstance(self.definition, ast.FunctionDef) else []
+        return code_changes(self.source, [parameter.arg for parameter in parameters], self.namespace)
 
     def compiled(self, source: str) -> Any:
         names = self.namespace | {"np": np}
@@ -83,7 +93,7 @@ class Trier:
     """Tries changed answers to one exercise on one key's inputs."""
 
     def __init__(self, exercise: Exercise, key: Key) -> None:
-        self.exercise, self.seed = exercise, key["seed"]
+        self.exercise, self.key, self.seed = exercise, key, key["seed"]
         self.record: Record = key["records"][exercise.name]
         self.groups: dict[str, Group] = {}
 
@@ -104,7 +114,7 @@ class Trier:
         """How many lines a change may run in each part that compares numbers, while the answer is right and quick."""
         limits = {}
         for index, part in enumerate(self.exercise.parts):
-            if not part.accept and weight(self.record["right"][0][index]["values"]):
+            if weight(self.record["right"][0][index]["values"]):
                 outcome, lines = self.run(answer, index, MAX_LINES)
                 if not self.passes(outcome, index):
                     break
@@ -148,6 +158,17 @@ class Trier:
                 ):
                     yield Slip(name=name, why=mistake["why"], part=index, values=rounded(values, 8))
 
+    def inherited(self) -> Iterator[Slip]:
+        """Known mistakes of earlier exercises, which a learner may make again by writing that step out here."""
+        for path, runs in self.record["carried"].items():
+            earlier, _, name = path.partition("/")
+            why = self.key["records"][earlier]["mistakes"][name]["why"]
+            for run in runs[:1]:
+                for index in failing(self.exercise, run, self.record["right"])[:1]:
+                    if self.telling(Group(index, values := rounded(run[index]["values"], 8))):
+                        why = f"Your values are exactly those that follow from this slip in `{earlier}`'s step: {why}"
+                        yield Slip(name=path, why=why, part=index, values=values)
+
     def related(self, relation: Relation, values: list[Any], index: int) -> bool:
         factors = self.record["factors"][self.exercise.parts[index].title]
         return bool(relate(relation, bare(values), bare(self.record["right"][0][index]["values"]), factors))
@@ -155,31 +176,43 @@ class Trier:
     def slips(self) -> Iterator[Slip]:
         for group in self.groups.values():
             changes = [change for change in group.changes if not change.vague] or group.changes
-            if len(words := list(dict.fromkeys(change.words for change in changes))) <= MAX_WORDS and self.telling(
-                group
-            ):
+            words = list(dict.fromkeys(change.words for change in changes))
+            if len(words) <= MAX_WORDS and self.telling(group):
                 why = f"Your values are exactly those of a right answer with {', or with '.join(words)}."
                 yield Slip(name=words[0].replace("`", ""), why=why, part=group.part, values=group.values)
 
 
-def versions(solution: Definition, namespace: dict[str, Any], known: list[Known]) -> Iterator[Version]:
+def helpers_of(definition: Definition, helpers: dict[str, Definition]) -> dict[str, Definition]:
+    """Those that the definition uses, directly or through each other."""
+    used: dict[str, Definition] = {}
+    unread = [definition]
+    while unread:
+        names = {node.id for node in ast.walk(unread.pop()) if isinstance(node, ast.Name)}
+        new = {name: helper for name, helper in helpers.items() if name in names and name not in used}
+        used |= new
+        unread += new.values()
+    return used
+
+
+def versions(solution: Version, known: list[Known]) -> Iterator[Version]:
     """The solution, its shorthands written out, and the author's other functions that do the work themselves."""
-    yield Version(solution, namespace)
-    longhand = Spelling().visit(copy.deepcopy(solution))
-    if ast.unparse(longhand) != ast.unparse(solution):
-        yield Version(longhand, namespace)
+    yield solution
+    name = solution.definition.name
+    longhand = Spelling().visit(copy.deepcopy(solution.definition))
+    if ast.unparse(longhand) != ast.unparse(solution.definition):
+        yield Version(longhand, solution.namespace)
     for item in known:
-        if item.exercise == solution.name and not item.through and inspect.isfunction(item.answer):
+        if item.exercise == name and not item.through and inspect.isfunction(item.answer):
             with contextlib.suppress(OSError):  # there may be no source to read
                 for node in statements(inspect.getsource(item.answer)):
-                    if isinstance(node, ast.FunctionDef) and f"solution.{solution.name}" not in ast.unparse(node):
+                    if isinstance(node, ast.FunctionDef) and f"solution.{name}" not in ast.unparse(node):
                         node.decorator_list = []
                         yield Version(node, item.answer.__globals__)
 
 
 def try_changes(version: Version, changes: Iterator[Change], triers: list[Trier]) -> None:
     with undisturbed(0), contextlib.redirect_stdout(Printed()):
-        limits = [trier.limits(version.compiled(ast.unparse(version.definition))) for trier in triers]
+        limits = [trier.limits(version.compiled(version.source)) for trier in triers]
         for change in dict.fromkeys(changes) if any(limits) else ():
             try:
                 answer = version.compiled(change.source)
@@ -192,10 +225,14 @@ def try_changes(version: Version, changes: Iterator[Change], triers: list[Trier]
 def add_slips(keys: list[Key], lab: LabFiles, checks: Checks, namespace: dict[str, Any], known: list[Known]) -> None:
     code = [statement for cell in lab.cells if cell.kind == "code" for statement in statements(cell.source)]
     solutions = {node.name: node for node in code if isinstance(node, ast.FunctionDef | ast.ClassDef)}
+    hidden = "\n".join(region for cell in lab.cells for region in REGION.findall(cell.source))
+    helpers = {name: node for name, node in solutions.items() if f"def {name}(" in hidden}
     for name in solutions.keys() & checks.exercises.keys():
         triers = [Trier(checks.exercises[name], key) for key in keys if not key["form_only"]]
-        try_changes(Version(solutions[name], namespace), argument_changes(solutions[name]), triers)
-        for version in versions(solutions[name], namespace, known):
-            try_changes(version, code_changes(version.definition, version.namespace), triers)
+        definition = solutions[name]
+        try_changes(Version(definition, namespace), argument_changes(definition), triers)
+        solution = Version(definition, namespace, list(helpers_of(definition, helpers).values()))
+        for version in versions(solution, known):
+            try_changes(version, version.changes(), triers)
         for trier in triers:
-            trier.record["slips"] = [*trier.combining(), *trier.slips()]
+            trier.record["slips"] = [*trier.combining(), *trier.inherited(), *trier.slips()]

@@ -60,7 +60,6 @@ def add_trials(key: Key, checks: Checks, namespace: dict[str, Any]) -> None:
             cases = [case.given for case in exercise.cases(exercise.parts[0], function, key["seed"])]
             if found := example(function):
                 record["example"] = found
-            if list(cases[0]) == list(inspect.signature(function).parameters) != [] and (
-                found := curve(function, cases)
-            ):
+            parameters = list(inspect.signature(function).parameters)
+            if parameters and list(cases[0]) == parameters and (found := curve(function, cases)):
                 record["curve"] = found
