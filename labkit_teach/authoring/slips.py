@@ -113,8 +113,8 @@ class Trier:
     def limits(self, answer: Any) -> dict[int, int]:
         """How many lines a change may run in each part that compares numbers, while the answer is right and quick."""
         limits = {}
-        for index, part in enumerate(self.exercise.parts):
-            if weight(self.record["right"][0][index]["values"]):
+        for index, right in enumerate(self.record["right"][0]):
+            if weight(right["values"]):
                 outcome, lines = self.run(answer, index, MAX_LINES)
                 if not self.passes(outcome, index):
                     break
