@@ -111,7 +111,8 @@ def type_marks(out, typed):
 
 def copy_course(folder):
     """A course of lab 2 alone, with the shipped data."""
-    for path in [*ROOT.glob(f"[sn]*/**/{LAB.name}.*"), *LAB.data(), ROOT / "data/sources.toml"]:
+    figures = ROOT.glob("solutions/figures/*")
+    for path in [*ROOT.glob(f"[sn]*/**/{LAB.name}.*"), *figures, *LAB.data(), ROOT / "data/sources.toml"]:
         if path.suffix != ".pyc":
             (folder / path.relative_to(ROOT)).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(path, folder / path.relative_to(ROOT))
