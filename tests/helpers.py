@@ -1,6 +1,7 @@
 """Running the command, and making quick submissions for it."""
 
 import csv
+import io
 import shutil
 import subprocess
 import sys
@@ -81,6 +82,13 @@ def save(folder, contents):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
     return folder
+
+
+def zipped(contents):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        for name, content in contents.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
 
 
 def read_csv(path):

@@ -35,6 +35,7 @@ class Call(Struct, tag=True):
 class Result(Struct, tag=True):
     value: Any = None
     changed: dict[int, Any] = {}  # arguments, by place
+    argument: int | None = None  # the place of the argument that is itself the value, as after `return self`
     error: str = ""  # only the exception's type, since its text could quote the code
 
 
@@ -59,7 +60,9 @@ class Link:
             before, split = list(map(self.encode, values)), len(values) - len(call.keywords)
             value = self.offered[call.function](*values[:split], **dict(zip(call.keywords, values[split:])))
             after = enumerate(map(self.encode, values))
-            return Result(self.encode(value), {place: now for place, now in after if now != before[place]})
+            changed = {place: now for place, now in after if now != before[place]}
+            argument = next((place for place, given in enumerate(values) if given is value), None)
+            return Result(self.encode(value), changed, argument)
         except Exception as error:
             return Result(error=type(error).__name__)
 
@@ -77,7 +80,7 @@ class Link:
             raise kind() if isinstance(kind, type) and issubclass(kind, Exception) else RuntimeError(result.error)
         for place, value in result.changed.items():
             overwrite(values[place], self.decode(value))
-        return self.decode(result.value)
+        return self.decode(result.value) if result.argument is None else values[result.argument]
 
     def proxy(self, number: int, name: str) -> Callable[..., Any]:
         def remote(*arguments: Any, **keywords: Any) -> Any:
@@ -138,6 +141,8 @@ class Link:
             if value is known:
                 return ["known class", name]
             if isinstance(value, known):
+                if type(value) is not known:
+                    self.on_failure(f"the methods of {name} cannot call those of a subclass in another process")
                 return ["instance", name, self.encode(vars(value))]
         for number, proxy in self.proxies.items():
             if value is proxy:

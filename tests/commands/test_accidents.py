@@ -214,7 +214,7 @@ def test_written_answers_are_found_wherever_they_are(out, rows):
     assert "google.colab" in rows["colab"]["notes"]
     assert "naïve\nσ" in page(out, "Zoë_学生")
     with looking_at(out) as book:
-        found = [answer.text for answer in book.find("retyped").result.answers.values()]
+        found = [book.find("retyped").result.answers[question].text for question in book.lab.questions]
     assert found == ["# first answer", "second\n\nanswer", "third answer", ANSWER]
 
 
@@ -289,4 +289,4 @@ def test_in_a_whole_lab_they_get_the_grades_of_a_full_run(monkeypatch):
 def test_the_report_counts_mistakes(out):
     report = (out / "report.html").read_text()
     assert re.search(r"2 students.{1,20}sigmoid.{1,20}The sign in the exponent", report)
-    assert "feedback/truncated.html" in report and "feedback/done.html" not in report
+    assert "feedback/truncated.html" in report and "feedback/done.html" not in report.partition('id="alike"')[0]

@@ -1,15 +1,13 @@
 """A line that the grader cannot run costs only itself, and points that it may have cost are flagged."""
 
-import io
 import signal
 import subprocess
 import sys
 import time
-import zipfile
 
 import psutil
 import pytest
-from helpers import LAB, ROOT, Graded, answered, grades, index_of, labkit, lost, quick, save
+from helpers import LAB, ROOT, Graded, answered, grades, index_of, labkit, lost, quick, save, zipped
 
 from examples.made_up import cell, notebook
 from labkit_teach.course import Course
@@ -52,13 +50,6 @@ def beside_stub(name, new):
     stub = f'def {name}(*inputs):\n    raise labkit.NotAttempted("{name}")'
     cells[place : place + 1] = [cell(stub), new(cells[place]["source"])]
     return notebook(cells)
-
-
-def zipped(contents):
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
-        for name, content in contents.items():
-            archive.writestr(name, content)
-    return buffer.getvalue()
 
 
 @pytest.fixture(scope="module")
