@@ -64,7 +64,8 @@ def show_curves(name: str, curve: Trial, answer: Any) -> None:
     yours, expected = attempt(answer, curve["inputs"])["values"], curve["value"]
     if in_words(yours) != in_words([points]) or same(yours, [expected], 1e-3, 1e-3):
         return
-    figure, image = Figure(figsize=(4.8, 2.8), dpi=100, layout="none"), io.BytesIO()
+    figure, image = Figure(figsize=(4.8, 2.8), dpi=100), io.BytesIO()
+    figure.set_layout_engine("none")  # fitting the labels would double the time
     ax = figure.add_axes((0.14, 0.19, 0.83, 0.69))
     ax.plot(points, expected, "--", color=BLUE, label="expected", zorder=3)
     ax.plot(points, yours[0], color=RED, label="yours")

@@ -41,7 +41,8 @@ class Waiting:
             self.unset |= {name: exercise for statement in parse_cell(source)[1] for name in bound(statement)}
             self.unset[exercise] = exercise  # the exercise may be a variable
             if exercise not in self.shell.user_ns and f'("{exercise}"' in source:
-                display.box(display.GREY, f"○ {exercise}: not attempted", RULES["words"]["unset"].format(exercise))
+                advice = RULES["words"]["unset" if exercise.isidentifier() else "unwritten"]
+                display.box(display.GREY, f"○ {exercise}: not attempted", advice.format(exercise))
             else:
                 display.box(display.GREY, f"○ This cell waits for `{exercise}`.", RULES["words"]["waits"])
 

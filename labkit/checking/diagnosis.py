@@ -19,17 +19,22 @@ class Failure:
 
     def __init__(self, exercise: Exercise, record: Record, outcomes: list[Outcome], failed: list[int], form_only: bool):
         self.exercise, self.record, self.outcomes, self.failed = exercise, record, outcomes, failed
-        self.part, got, right = (items[failed[0]] for items in (exercise.parts, outcomes, record["right"][0]))
+        self.part, self.given = exercise.parts[failed[0]], record["given"][failed[0]]
+        got, right = outcomes[failed[0]], record["right"][0][failed[0]]
         self.case = first_miss(self.part, got, right, form_only) or 0
         self.got, self.right, self.error = got["values"], right["values"], got.get("error", "")[:600]
         self.factors = record.get("factors", {}).get(self.part.title, [])
-        self.comparable = len(self.got) == len(self.right) and not (form_only or self.part.measure)
-        self.habits, self.show = unshared_habits(outcomes, record), str if form_only else show
+        self.habits = unshared_habits(outcomes, record)
+        self.secret = bool(exercise.points) and not any(self.given)  # with no inputs, its value is the answer itself
+        self.comparable = len(self.got) == len(self.right) and not (form_only or self.part.measure or self.secret)
+        self.show: Callable[[Any], str] = str if form_only else show
+        # What a probe picks from a result of the wrong shape says nothing, and nor does its error.
         whole, due = bare(got.get("returned", ...)), bare(right.get("returned", ...))
-        if self.case == 0 and (whole is None or (... not in (whole, due) and in_words(whole) != in_words(due))):
-            # What a probe picks from a result of the wrong shape says nothing, and nor does its error.
-            self.got, self.right, self.error, self.factors = [whole], self.right[:1] if due is ... else [due], "", []
-            self.comparable, self.show = not form_only, form if form_only and due is not ... else self.show
+        if self.case == 0 and whole is None:
+            self.got, self.error = [None], ""
+        if self.case == 0 and ... not in (whole, due) and in_words(whole) != in_words(due):
+            self.got, self.right, self.error, self.factors = [whole], [due], "", []
+            self.comparable, self.show = not (form_only or self.secret), form if form_only else show
 
     def habit(self, *names: str) -> list[Finding]:
         return [Finding(name, (self.habits[name][:200],)) for name in names if name in self.habits]
@@ -49,21 +54,23 @@ def nothing_returned(failure: Failure) -> list[Finding]:
     return [Finding(name)] if failure.got[failure.case :][:1] == [None] else []
 
 
-def known_mistakes(failure: Failure) -> list[Finding]:
+def known_mistakes(failure: Failure, rtol: float = 0) -> list[Finding]:
     """Those that explain the failed parts, up to the first part that none explains.
 
     A mistake is recognised in the first part that it fails. The other parts break ties.
     """
     exercise, mistakes = failure.exercise, failure.record["mistakes"]
-    fails = {name: failing(exercise, m["outcomes"], failure.record["right"]) for name, m in mistakes.items()}
-    agree = {name: list(map(alike, exercise.parts, failure.outcomes, m["outcomes"])) for name, m in mistakes.items()}
+    fails, agrees = {}, {}
+    for name, mistake in mistakes.items():
+        fails[name] = failing(exercise, mistake["outcomes"], failure.record["right"])
+        agrees[name] = [alike(*run, rtol) for run in zip(exercise.parts, failure.outcomes, mistake["outcomes"])]
     found: list[str] = []
     for index in failure.failed:
         if any(index in fails[name] for name in found):
             continue
-        if not (matches := [name for name in fails if fails[name][:1] == [index] and agree[name][index]]):
+        if not (matches := [name for name in mistakes if fails[name][:1] == [index] and agrees[name][index]]):
             break
-        found.append(max(matches, key=lambda name: sum(agree[name])))
+        found.append(max(matches, key=lambda name: sum(agrees[name])))
     return [Finding(name, why=mistakes[name]["why"]) for name in found]
 
 
@@ -92,8 +99,14 @@ def error_meaning(failure: Failure) -> list[Finding]:
     return []
 
 
-def unused(failure: Failure) -> list[Finding]:
-    return [] if failure.error else failure.habit("ignores an argument")
+def input_returned(failure: Failure) -> list[Finding]:
+    """The key holds the inputs only as text, in lines of `name = value`."""
+    echoes = [
+        set(re.findall(rf"(?m)^(\w+) = {re.escape(show(got))}$", given))
+        for got, given in zip(failure.got, failure.given)
+    ]
+    names = set.intersection(*echoes) if failure.comparable and weight(failure.got) > 3 else ()
+    return [Finding("gives an input back", (name,)) for name in sorted(names)]
 
 
 def table_or_plot(failure: Failure) -> list[Finding]:
@@ -111,15 +124,31 @@ def symptom(failure: Failure) -> list[Finding]:
         if isinstance(right[key], bool):
             return [Finding("a property fails", (key,))] if key in got else []
         got, right = got[key], right[key]
-    if (yours := in_words(got)) != (asked := in_words(right)):
-        rows = right if isinstance(right, list) else []
-        name = "broadcast" if yours == in_words([rows] * len(rows)) else "the wrong shape"
-        name = "only one of the results" if weight(got) >= 3 and any(same(got, row) for row in rows) else name
-        name = "reversed" if same(got, rows[::-1]) else name
-        return [*failure.habit("* for @"), Finding(name, ("Your result", yours, asked))]
+    if in_words(got) != in_words(right):
+        return [
+            *failure.habit("* for @"),
+            Finding(shape_fault(got, right), ("Your result", in_words(got), in_words(right))),
+        ]
     wrong = [a for a, b in zip(leaves(got), leaves(right)) if isinstance(a, float) and not same(a, b)]
     computed = weight(right) >= 3  # inf can also be a value that was picked, such as a threshold
     return [Finding("not finite")] if any(math.isnan(a) or (math.isinf(a) and computed) for a in wrong) else []
+
+
+def shape_fault(got: Any, right: Any) -> str:
+    items = right if isinstance(right, list) else []
+    if same(got, items[::-1]):
+        return "reversed"
+    if weight(got) >= 3 and any(same(got, item) for item in items):
+        return "only one of the results"
+    return "broadcast" if items and in_words(got) == in_words([items] * len(items)) else "the wrong shape"
+
+
+def last_resort(failure: Failure) -> list[Finding]:
+    """The wider tolerance finds a known mistake that was made with a rounded constant."""
+    found = failure.related(loose, failure.right) or known_mistakes(failure, rtol=1e-3)
+    if found and found[0].why:
+        return found
+    return (found or symptom(failure)) + ([] if failure.error else failure.habit("ignores an argument"))
 
 
 DIAGNOSES: list[Callable[[Failure], list[Finding]]] = [
@@ -131,9 +160,11 @@ DIAGNOSES: list[Callable[[Failure], list[Finding]]] = [
     error_meaning,
     lambda failure: failure.related(exact, failure.right),
     slip,
+    input_returned,
     table_or_plot,
     mistake_and_relation,
-    lambda failure: (failure.related(loose, failure.right) or symptom(failure)) + unused(failure),
+    last_resort,
+    lambda failure: failure.habit("changes an array through a second name", "ignores rng"),
     lambda failure: failure.habit("draws random numbers") if failure.comparable else [],
 ]
 

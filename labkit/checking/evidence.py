@@ -13,8 +13,6 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from labkit.checking.keys import Outcome
 from labkit.checking.values import plain
 from labkit.errors import NotAttempted
@@ -34,13 +32,8 @@ def witness(probe: Callable[[Any], Iterable[Any]], answer: Any) -> Outcome:
     outcome = Outcome(values=[], habits={})
 
     def watched(*inputs: Any, **named: Any) -> Any:
-        if "returned" in outcome:
-            return answer(*inputs, **named)
-        generators = [item.bit_generator for item in inputs if isinstance(item, np.random.Generator)]
-        before = [generator.state for generator in generators]
-        outcome["returned"] = result = answer(*inputs, **named)
-        if generators and repr(before) == repr([generator.state for generator in generators]):
-            outcome["habits"]["ignores rng"] = ""
+        result = answer(*inputs, **named)
+        outcome.setdefault("returned", result)
         return result
 
     with contextlib.redirect_stdout(Printed()) as printed:
@@ -72,7 +65,7 @@ def describe(error: BaseException) -> str:
 
 def habits(answer: Any) -> dict[str, str]:
     """What the source of a function, or of a class's methods, shows."""
-    found = {}
+    found: dict[str, str] = {}
     for function in filter(inspect.isfunction, vars(answer).values() if inspect.isclass(answer) else [answer]):
         with contextlib.suppress(Exception):  # there may be no source to read
             source = ast.unparse(ast.parse(textwrap.dedent(inspect.getsource(function))))
@@ -86,10 +79,12 @@ def misused_names(function: Any, words: list[str]) -> dict[str, str]:
     """Arguments that are never read, and data that is read from the notebook. Constants may stand beside the code."""
     arguments, cell = inspect.signature(function).parameters, "".join(inspect.findsource(function)[0])
     unused = [name for name in arguments if words.count(name) == 1 and name not in ("self", "rng")]
+    outer = inspect.getclosurevars(function).globals if function.__module__ == "__main__" else {}
     strays = []
-    for name, value in inspect.getclosurevars(function).globals.items() if function.__module__ == "__main__" else ():
+    for name, value in sorted(outer.items()):
+        is_data = isinstance(value, int | float) or hasattr(type(value), "ndim")
         constant = (name.isupper() and len(name) > 1) or isinstance(value, float) or re.search(rf"(?m)^{name} *=", cell)
-        if (isinstance(value, int | float) or hasattr(type(value), "ndim")) and (unused or not constant):
+        if is_data and (unused or not constant):
             strays.append(name)
-    found = {"ignores an argument": unused, "reads a notebook variable": sorted(strays)}
+    found = {"ignores an argument": unused, "reads a notebook variable": strays}
     return {habit: ", ".join(f"`{name}`" for name in names) for habit, names in found.items() if names}

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from labkit.checking.choices import judge_choice
 from labkit.checking.diagnosis import Failure, diagnose, unshared_habits
-from labkit.checking.evidence import MAX_PRINTED
+from labkit.checking.evidence import MAX_PRINTED, RULES
 from labkit.checking.keys import Key, Outcome, Record
 from labkit.checking.relations import Finding
 from labkit.checking.scoring import failing, measured
@@ -45,8 +45,7 @@ def judge(exercise: Exercise, key: Key, seen: list[Outcome], earlier: Mapping[st
             return Verdict("carried", exercise.points, advice)
         points = 0 if form_only else exercise.points - sum(exercise.parts[index].points for index in failed)
         if (stub := got[failed[0]].get("waits")) == exercise.name:
-            advice = "Replace the line `raise labkit.NotAttempted(...)` with your code, and run that cell again."
-            return Verdict("partly right" if points else "not attempted", points, advice)
+            return Verdict("partly right" if points else "not attempted", points, RULES["words"]["unwritten"])
         if stub:
             return Verdict("waiting", points, f"It uses `{stub}`, which is not written yet.", blame=[stub])
         crashed = "error" in got[failed[0]] and "returned" not in got[failed[0]]

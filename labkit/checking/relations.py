@@ -20,6 +20,7 @@ class Finding(NamedTuple):
     name: str  # of a general rule or a known mistake
     details: tuple[str, ...] = ()  # what a rule's words refer to
     why: str = ""  # a known mistake's own words
+    figure: str = ""  # a number from which the expected value follows, so graded feedback leaves it out
 
 
 def close(a: Array, *candidates: Array) -> bool:
@@ -34,6 +35,15 @@ def along(table: Array, how: Callable[..., Array], *arguments: int) -> list[Arra
 def shuffled(got: Array, right: Array) -> bool:
     """Tables of zeros and ones often hold the same values by chance."""
     return close(np.sort(got, None), np.sort(right, None)) and not (right.size > 4 and len(set(right.flat)) < 3)
+
+
+def unfilled(got: Array, right: Array) -> bool:
+    """Whether one end is still all 0 or all 1, as it was made, and the rest is right."""
+    ends = product((0, -1), ((got, right), (got.T, right.T)))
+    return any(
+        set(a[end].flat) in ({0}, {1}) and len(a) > 2 and close(np.delete(a, end, 0), np.delete(b, end, 0))
+        for end, (a, b) in ends
+    )
 
 
 LAYOUTS: dict[str, Callable[[Array, Array], bool]] = {
@@ -51,6 +61,7 @@ LAYOUTS: dict[str, Callable[[Array, Array], bool]] = {
     "shifted by one": lambda got, right: len(right) > 2 and (close(got[1:], right[:-1]) or close(got[:-1], right[1:])),
     "in another shape": lambda got, right: got.shape != right.shape and shuffled(got, right),
     "in another order": shuffled,
+    "an end is never filled": lambda got, right: len(set(right.flat)) > 3 and unfilled(got, right),
     "other labels": lambda got, right: set(right) <= {-1, 0, 1} and close(got, 2 * right - 1, (right + 1) / 2),
 }
 POWERS = [("", np.positive), ("squared", np.square), ("a root too many", np.sqrt)]
@@ -122,29 +133,58 @@ def exact(got: list[Array], right: list[Array], factors: list[Factor]) -> list[F
 
 def loose(got: list[Array], right: list[Array], factors: list[Factor]) -> list[Finding]:
     """An offset or a factor that has no usual cause, or else a near miss."""
-    gaps = [(yours - theirs).ravel() for yours, theirs in zip(got, right)]
-    yours, theirs, gap = np.concatenate(got, None), np.concatenate(right, None), np.concatenate(gaps)
     if [values.shape for values in got] != [values.shape for values in right]:
         return []
-    if same(yours.tolist(), theirs.tolist(), 0.005, 1e-6) or (len(set(theirs)) > 1 and not yours.any()):
-        return [Finding("a near miss" if yours.any() else "always 0")]
-    offsets = {f"{abs(gap[0]):.3g}": [abs(gap[0])] * len(got)} | {f["label"]: f["values"] for f in factors}
-    for label, sizes in offsets.items() if 0 < abs(gap[0]) < np.inf and len(set(theirs)) > 1 else ():
-        if close(gap * np.sign(gap[0]), np.repeat(sizes, list(map(len, gaps)))):
-            return [Finding("an offset", ("large" if gap[0] > 0 else "small", label))]
+    yours, theirs = np.concatenate(got, None), np.concatenate(right, None)
+    gap, varied = yours - theirs, len(set(theirs)) > 1
+    if varied and not yours.any():
+        return [Finding("always 0")]
+    if same(yours.tolist(), theirs.tolist(), 0.005, 1e-6):
+        return [Finding("a near miss")]
+    offsets = {"the same amount": [abs(gap[0])] * len(got)} | {factor["label"]: factor["values"] for factor in factors}
+    for label, sizes in offsets.items():
+        if (
+            varied
+            and np.isfinite(gap[0])
+            and close(gap * np.sign(gap[0]), np.repeat(sizes, [a.size for a in got]))
+            and gap[0]
+        ):
+            return [
+                Finding(
+                    "an offset", ("large" if gap[0] > 0 else "small", label), figure=f"yours - expected = {gap[0]:.4g}"
+                )
+            ]
     factor = ratio(yours, theirs) if weight(yours.tolist()) > 3 else 0
-    return [Finding("a constant factor", (f"{factor:.4g}",))] if factor else []
+    return [Finding("a constant factor", figure=f"yours / expected = {factor:.4g}")] if factor else []
+
+
+def pieces(values: list[Any]) -> Iterator[dict[str, list[Any]]]:
+    """The ways to take all these values apart alike: by key or position, and by column. Each piece has its index."""
+    if not all(isinstance(value, list | dict) for value in values):
+        return
+    keys = [list(value) if isinstance(value, dict) else range(len(value)) for value in values]
+    if len(keys[0]) <= 4 and all(other == keys[0] for other in keys):
+        yield {f"[{key!r}]": [value[key] for value in values] for key in keys[0]}
+    (width,) = {len(row) for table in values for row in table}
+    if width <= 4:
+        yield {f"[:, {column}]": [[row[column] for row in table] for table in values] for column in range(width)}
 
 
 def relate(relation: Relation, got: Any, right: Any, factors: list[Factor], place: str = "") -> list[Finding]:
-    """Look for the relation in the cases' whole values, or else in each wrong entry of a dict or a short sequence."""
+    """Look for the relation in the cases' whole values, or else in each wrong piece. The shortest account wins."""
     with contextlib.suppress(ValueError, TypeError), np.errstate(all="ignore"):  # they are not tables of numbers
-        if findings := relation([np.array(v, float) for v in got], [np.array(v, float) for v in right], factors):
-            return [Finding(finding.name, (f"Your result{place}", *finding.details)) for finding in findings]
-    keys = [list(v) if isinstance(v, dict) else range(len(v) if isinstance(v, list) else 0) for v in got + right]
-    found = []
-    for key in keys[0] if len(keys[0]) <= 4 and all(other == keys[0] for other in keys) else ():
-        yours, theirs = [value[key] for value in got], [value[key] for value in right]
-        if not same(yours, theirs, 1e-5):
-            found.append(relate(relation, yours, theirs, factors, f"{place}[{key!r}]"))
-    return [finding for findings in found for finding in findings] if all(found) else []
+        yours, theirs = ([np.array(value).astype(float, casting="safe") for value in side] for side in (got, right))
+        if findings := relation(yours, theirs, factors):
+            return [finding._replace(details=(f"Your result{place}", *finding.details)) for finding in findings]
+    accounts = []
+    with contextlib.suppress(ValueError, TypeError, LookupError):  # they do not come apart that way
+        for parts in pieces(got + right):
+            pairs = {index: (values[: len(got)], values[len(got) :]) for index, values in parts.items()}
+            found = [
+                relate(relation, a, b, factors, place + index)
+                for index, (a, b) in pairs.items()
+                if not same(a, b, 1e-5)
+            ]
+            if all(found):
+                accounts.append([finding for findings in found for finding in findings])
+    return min(accounts, key=len, default=[])

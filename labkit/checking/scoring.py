@@ -31,9 +31,9 @@ def error_kind(outcome: Outcome) -> str:
     return re.split(r"[:\n]", outcome.get("error", ""))[0]
 
 
-def alike(part: Part, a: Outcome, b: Outcome) -> bool:
+def alike(part: Part, a: Outcome, b: Outcome, rtol: float = 0) -> bool:
     """The same values, and the same kind of error if any."""
-    return error_kind(a) == error_kind(b) and same(a["values"], b["values"], part.rtol, part.atol)
+    return error_kind(a) == error_kind(b) and same(a["values"], b["values"], max(rtol, part.rtol), part.atol)
 
 
 def meets(part: Part, value: Any, expected: Any, form_only: bool) -> bool:

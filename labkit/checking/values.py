@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from labkit.checking.figures import PLOT, is_plot, plot_difference, read_plot
-from labkit.checking.tables import bare, columns_of, frame_form, is_table, read_table, table_difference
+from labkit.checking.tables import bare, columns_of, frame_form, is_table, kind_of, read_table, table_difference
 
 MAX_ITEMS = 100_000
 OPAQUE = "<an object of type "  # what is left of a value that cannot be compared; the build refuses it
@@ -49,8 +49,8 @@ def plain(value: Any) -> Any:
             return shown
         if isinstance(item, Set) and kind != "dict_keys":
             item = sorted(item, key=lambda member: (0, member) if isinstance(member, Real) else (1, str(member)))
-        if hasattr(item, "to_numpy"):
-            return reduce(item.to_numpy())
+        if to_array := getattr(item, "to_numpy", None) or getattr(item, "toarray", None):  # pandas, or sparse
+            return reduce(to_array())
         if hasattr(item, "tolist") and getattr(item, "size", 0) <= room:
             return reduce(item.tolist())
         if isinstance(item, Mapping):
@@ -128,13 +128,13 @@ def in_words(value: Any) -> str:
     if isinstance(value, dict):
         return "a plot" if is_plot(value) else f"a dict with the keys {', '.join(sorted(value))}"[:200]
     if isinstance(value, str):
-        return value.strip("<>") if value.startswith(OPAQUE) else "text"
+        return value.strip("<>") if value.startswith(OPAQUE) else kind_of(value)
     if not isinstance(value, list):
         return "None" if value is None else "one number"
     kinds = list(dict.fromkeys(map(in_words, value))) or ["one number"]
-    if kinds == ["one number"]:
-        return f"a sequence of {len(value)} numbers"
-    return f"{len(value)} {'items (' + '; '.join(kinds[:4]) + ')' if kinds[1:] else 'rows, each ' + kinds[0]}"
+    if kinds in (["one number"], ["text"]):
+        return f"a sequence of {len(value)} {'numbers' if kinds == ['one number'] else 'pieces of text'}"
+    return f"{len(value)} items ({'; '.join(kinds[:4])})" if len(kinds) > 1 else f"{len(value)} rows, each {kinds[0]}"
 
 
 def leaves(value: Any) -> list[Any]:
