@@ -105,6 +105,7 @@ def desk_seconds(folder: Path) -> float:
             return time.perf_counter() - start
         finally:
             desk.terminate()
+            desk.communicate()
 
 
 def class_times(labs: Sequence[LabFiles], folder: Path, size: int) -> dict[str, float]:
