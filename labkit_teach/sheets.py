@@ -78,4 +78,5 @@ def number(text: str) -> float | None:
 
 def some(names: Iterable[str], most: int = 5) -> str:
     names = list(names)
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+    separator = "; " if any(", " in name for name in names) else ", "
+    return separator.join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

@@ -7,7 +7,7 @@ import click
 
 from labkit.commands import EXISTING_FILE
 from labkit.errors import LabkitError
-from labkit_teach.commands.options import course_option
+from labkit_teach.commands.options import course_option, is_written_by_labkit
 from labkit_teach.grading.settings import Settings
 lazy from labkit_teach.batch import Options, grade_batch
 lazy from labkit_teach.course import Course
@@ -67,6 +67,8 @@ def grade(
     """
     if column and not roster:
         raise click.UsageError("--column names a column of the --roster, so give that too.")
+    if roster and is_written_by_labkit(roster, out):
+        raise LabkitError(f"Grading writes {roster}. Keep your roster under another name, or outside {out}.")
     decisions = Decisions(
         due=None if due is None else time_given(due),
         penalty=None if late_penalty is None else Penalty.parse(late_penalty),

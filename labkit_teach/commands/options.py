@@ -11,3 +11,9 @@ course_option = click.option(
     help="The course's folder, if you are not in it.",
 )
 zip_argument = click.argument("out", metavar="OUT.zip", type=click.Path(dir_okay=False, path_type=Path))
+
+
+def is_written_by_labkit(path: Path, folder: Path) -> bool:
+    """Whether this is the record or one of the tables in a lab's folder of marks."""
+    tables = [f"{name}.csv" for name in ("marks", "grades", "canvas", "moodle", "blackboard", "brightspace")]
+    return path.resolve() in [(folder / name).resolve() for name in ("record.sqlite", *tables)]

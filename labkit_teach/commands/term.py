@@ -6,7 +6,7 @@ import click
 
 from labkit import files
 from labkit.errors import LabkitError
-from labkit_teach.commands.options import FOLDER
+from labkit_teach.commands.options import FOLDER, is_written_by_labkit
 from labkit_teach.sheets import number
 lazy from labkit_teach.intake.names import Vocabulary
 lazy from labkit_teach.records.folder import looking_at
@@ -30,11 +30,13 @@ def lab_named(word: str, folders: dict[str, Path]) -> str:
 @click.option("--keep", multiple=True, metavar="LAB", help="Never drop this lab.")
 def term(folders: tuple[Path, ...], out: Path, weights: tuple[str, ...], drop: int, keep: tuple[str, ...]) -> None:
     """Write one gradebook for several labs."""
+    if out.suffix.lower() in (".xlsx", ".xls", ".ods"):
+        raise LabkitError(f"The gradebook is written as CSV. Name it {out.with_suffix('.csv')}.")
     where: dict[str, Path] = {}
     scores: dict[str, list[Score]] = {}
     maxima = {}
     for folder in folders:
-        if out.resolve() in [(folder / name).resolve() for name in ("marks.csv", "grades.csv", "record.sqlite")]:
+        if is_written_by_labkit(out, folder):
             raise LabkitError(f"{out} is one of a lab's own files. Choose another --out.")
         with looking_at(folder) as book:
             if (lab := book.lab.name) in where:

@@ -1,6 +1,7 @@
 """The file that takes the totals into an LMS: its own export, filled in."""
 
 import html
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from labkit_teach.intake.formats import FORMATS
@@ -15,14 +16,15 @@ class ImportFile(NamedTuple):
     about: str
 
 
-def import_file(book: Gradebook) -> ImportFile | None:
+def import_files(book: Gradebook) -> Iterator[ImportFile]:
     roster = book.roster
     if roster and roster.target:
         rows = {person.key: row for row in book.rows for person in row.people}
         filled = fill(roster.target, [(person, rows[person.key]) for person in roster.people], book, roster.system)
         strangers = [row.name for row in book.rows if not row.people]
-        return filled._replace(about=filled.about + (f"; not on the roster: {some(strangers)}" if strangers else ""))
-    return bare_canvas(book, roster)
+        yield filled._replace(about=filled.about + (f"; not on the roster: {some(strangers)}" if strangers else ""))
+    if not (roster and roster.target and roster.system == "canvas") and (bare := bare_canvas(book, roster)):
+        yield bare
 
 
 def bare_canvas(book: Gradebook, roster: Roster | None) -> ImportFile | None:
@@ -61,5 +63,5 @@ def fill(target: Target, pairs: list[tuple[Person, Row]], book: Gradebook, syste
             lines.append(cells)
     text = Sheet(target.header, target.top + lines).text(quote_all=system == "blackboard")
     column = f"{target.header[target.column]!r} out of {target.most:g}"
-    about = f"for {FORMATS[system].title}: {column}; {unknown} without a total are left out"
+    about = f"for {FORMATS[system].title}: {column}" + (f"; leaves out {unknown} without a total" if unknown else "")
     return ImportFile(f"{system}.csv", text, about)

@@ -1,13 +1,14 @@
 """Bringing every export up to date, from the record alone."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from labkit import files
 from labkit.errors import LabkitError
 from labkit_teach.export import pages
 from labkit_teach.export.grades import grades_sheet
-from labkit_teach.export.lms import import_file
+from labkit_teach.export.lms import import_files
 from labkit_teach.export.returns import PARCELS, write_parcel
 from labkit_teach.intake.formats import FORMATS
 from labkit_teach.records.folder import exports_lock
@@ -21,6 +22,10 @@ class Written(NamedTuple):
     about: str
 
 
+def submissions(count: int, verb: str, plural_verb: str) -> str:
+    return f"1 submission {verb}" if count == 1 else f"{count} submissions {plural_verb}"
+
+
 def refresh(book: Gradebook) -> list[Written]:
     """What was typed into marks.csv is taken in first.
 
@@ -32,7 +37,7 @@ def refresh(book: Gradebook) -> list[Written]:
         for draft in [*out.glob(".*.draft"), *out.glob("*/.*.draft")]:
             draft.unlink()
         book.update()
-        for write in write_marks, write_grades, write_pages, write_import_file, write_feedback_zips:
+        for write in write_marks, write_grades, write_pages, write_import_files, write_feedback_zips:
             try:
                 written += write(book)
             except (LabkitError, OSError) as failure:
@@ -58,19 +63,20 @@ def write_grades(book: Gradebook) -> Iterator[Written]:
 
 def write_pages(book: Gradebook) -> Iterator[Written]:
     pages.write_pages(book.record, book, book.record.folder)
-    yield Written("report.html", f"the class report; {len(book.to_look_at)} submissions need a look")
+    yield Written("report.html", f"the class report; {submissions(len(book.to_look_at), 'needs', 'need')} a look")
     yield Written("review.html", f"written answers beside their rubrics; {book.pending} pending")
     yield Written("feedback", "one page for each student")
 
 
-def write_import_file(book: Gradebook) -> Iterator[Written]:
-    filled = import_file(book)
-    for name in (f"{system}.csv" for system in FORMATS):
-        if filled and filled.name == name:
-            files.write(book.record.folder / name, filled.text)
-            yield Written(name, filled.about)
-        else:
-            (book.record.folder / name).unlink(missing_ok=True)
+def write_import_files(book: Gradebook) -> Iterator[Written]:
+    """One that no longer applies is removed. The record lists them, so that a file of the instructor's never is."""
+    record, wanted = book.record, {filled.name: filled for filled in import_files(book)}
+    for name in set(record.setting("import files", list[str]) or ()) - wanted.keys():
+        (record.folder / Path(name).name).unlink(missing_ok=True)
+    record.set("import files", list(wanted))
+    for name, filled in wanted.items():
+        files.write(record.folder / name, filled.text)
+        yield Written(name, filled.about)
 
 
 def write_feedback_zips(book: Gradebook) -> Iterator[Written]:
@@ -92,7 +98,7 @@ def listing(book: Gradebook, written: list[Written]) -> list[str]:
     if disputes := [f"  {row.name}: {text}" for row in book.rows for text in row.disagreements if text in row.flags]:
         lines += ["Settle these disagreements on the desk, or by typing in marks.csv:", *disputes]
     if unsure := [f"  {row.name}: {flag}" for row in book.rows for flag in row.roster_flags if flag in row.flags]:
-        lines += [f"{len(unsure)} submissions are not certainly anyone's on the roster:", *unsure[:20]]
+        lines += [f"{submissions(len(unsure), 'is', 'are')} not certainly anyone's on the roster:", *unsure[:20]]
     if changed := [row.name for row in book.rows if row.changed_items]:
         lines.append(f"Resubmitted after marking, and counted with their earlier marks: {some(changed)}.")
     return lines

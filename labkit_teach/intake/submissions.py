@@ -174,7 +174,7 @@ def arrivals(entries: list[Entry], lab: str, students: dict[str, Student], attem
         places = students[key].places if key in students else []
         if places and not set(seen.student.places) <= set(places):
             for attempt, _ in pairs:
-                attempt.flags.append(f"Taken for a new attempt of {places[0]}. If it is not, withdraw and rename it")
+                attempt.flags.append(f"Taken for a new attempt of /{places[0]}. If it is not, withdraw and rename it")
         register.enter(seen.student, key, renamed=bool(pairs))
         added += pairs
     register.tell_apart()

@@ -4,6 +4,7 @@ import contextlib
 import html
 import json
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -41,6 +42,7 @@ def migrate(record: Record) -> None:
     versions = {row.get("version") for row in rows}
     record.set("lab", lab)
     record.set("format 1 questions", lab.ids)
+    record.set("import files", ["canvas.csv", "moodle.csv"])
     with contextlib.suppress(LabkitError, FileNotFoundError):  # it is the worksheet, filled in
         record.set("roster", read_roster(folder / "moodle.csv", lab.name))
     students = [identified(row, lab, grades) for row in rows]
@@ -52,9 +54,8 @@ def migrate(record: Record) -> None:
             # marks.csv names the version that was marked, and a later one is named nowhere.
             later = [v for v in stored if v not in versions and shown[who.key].fits(stored[v])]
             version = max(later, key=lambda v: len(str(stored[v]["answers"])), default=version_of(who.key.encode()))
-        elif version in stored and shown[who.key].page and graded and not shown[who.key].fits(stored[version]):
-            if any(other.page and other.fits(stored[version]) for other in shown.values()):
-                raise LabkitError(f"Nothing was taken from {folder / FILE_NAME}. In the row of {who.name}, {TORN}.")
+        elif version in stored and shown[who.key].is_anothers(stored[version], shown.values()):
+            raise LabkitError(f"Nothing was taken from {folder / FILE_NAME}. In the row of {who.name}, {TORN}.")
         record.add_student(who)
         record.add_attempt(attempt_of(who, version, row, graded, lab))
         if version not in stored and graded.get("status") == GRADED:
@@ -147,6 +148,10 @@ class Shown(NamedTuple):
         automatic = [name for name in points if f"{name} was scored by the instructor" not in notes]
         same_points = all(points[name] == number(self.graded.get(column_name(name), "")) for name in automatic)
         return same_points and all(text.strip() in self.page for text in texts)
+
+    def is_anothers(self, stored: Any, everyone: Iterable[Shown]) -> bool:
+        known = bool(self.graded and self.page)
+        return known and not self.fits(stored) and any(other.page and other.fits(stored) for other in everyone)
 
 
 def attempt_of(who: Student, version: str, row: Cells, graded: Cells, lab: Lab) -> Attempt:

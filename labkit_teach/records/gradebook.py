@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from labkit.errors import LabkitError
 from labkit_teach.hashing import value_hash
 from labkit_teach.intake.attempts import GRADED, Attempt, Student, choose, contenders, newest_first
+from labkit_teach.intake.names import spellings, squashed
 from labkit_teach.intake.roster import Person, Roster
 from labkit_teach.records.lateness import Policy
 from labkit_teach.records.marks import Mark, Slot
@@ -116,7 +117,11 @@ class Gradebook:
             members: list[Student | Person] = [*row.students, *row.people]
             return {text.casefold() for member in members for text in (member.name, member.id, member.key)}
 
+        def is_listed_as(person: Person) -> bool:
+            return name.casefold() in map(str.casefold, person.ids) or squashed(name) in spellings(person.name)
+
         found = [row for row in self.rows if name and name.casefold() in names(row)]
+        found = found or [row for row in self.rows if any(map(is_listed_as, row.people))]
         if len(found) != 1:
             rows = some(f"{row.name} (id {row.id or 'none'}, key {row.key})" for row in found)
             raise LabkitError(f"{name!r} could be {rows}." if found else f"No student has the name or id {name!r}.")

@@ -163,9 +163,7 @@ def term_sheet(scores: dict[str, list[Score]], maxima: dict[str, float], scheme:
         rows.append([as_text(first.name), as_text(first.id), *cells, dropped, total, notes])
     rows.sort(key=lambda row: (row[0].casefold(), row[1]))
     header = ["student", "id", *(f"{lab} (max {maxima[lab]:g})" for lab in scores), "dropped", "total (%)", "notes"]
-    summary = (
-        f"{len(rows)} students in {len(scores)} labs; {sum(row[-2] == PENDING for row in rows)} totals are pending."
-    )
+    summary = f"students: {len(rows)}; labs: {len(scores)}; pending totals: {sum(row[-2] == PENDING for row in rows)}."
     if doubtful := [row[0] for row in rows if row[-1]]:
         summary += f" These names do not tell who is who, so grade those labs with a --roster: {some(doubtful)}."
     return Term(Sheet(header, rows), summary)

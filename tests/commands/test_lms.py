@@ -354,3 +354,25 @@ def test_a_worksheet_whose_columns_were_moved_is_refused(out):
 def test_a_list_that_is_no_import_file_still_gives_names(out, rows):
     assert "no assignment's column" in graded(out, {"chanbo_12_501_l.ipynb": work()}, rows)
     assert column(out, "id") == {"Bo Chan": "2700"} and table(out / "canvas.csv")[2][1::4] == ["12", f"{TOTAL:g}"]
+
+
+def test_the_instructors_own_files_in_the_folder_are_kept(out):
+    save(out, {"moodle.csv": b"mine"})
+    files = save(out.parent / "class", {"leazoe_11_500_l.ipynb": work()})
+    roster = write_csv(out / "canvas.csv", CANVAS)
+    assert "another name" in grade(out, files, "--roster", roster, fails=True) and table(roster) == CANVAS
+    grade(out, files, "--roster", roster.rename(out / "export.csv"))
+    assert (out / "moodle.csv").read_bytes() == b"mine"
+
+
+def test_a_class_from_two_systems_gets_both_import_files(out):
+    files = {"Cy Dee_13_assignsubmission_file_l.ipynb": work(), "ann_11_500_l.ipynb": work()}
+    graded(out, files, worksheet([(13, "Cy Dee")], most=str(MOST)))
+    assert float(table(out / "moodle.csv")[1][5]) == float(table(out / "canvas.csv")[2][5]) == TOTAL
+
+
+@pytest.mark.parametrize("name", ["Bo Chan", "BCHAN", "12"])
+def test_an_extension_goes_by_any_name_or_id(out, name):
+    files = {"chanbo_LATE_12_501_l.ipynb": work(), "leazoe_LATE_11_500_l.ipynb": work()}
+    graded(out, files, CANVAS, "--late-penalty", "2", "--extend", name, "2027-01-09")
+    assert totals(out) == {"Chan, Bo": TOTAL, "Léa, Zoë": TOTAL - 2}

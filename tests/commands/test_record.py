@@ -120,7 +120,7 @@ def test_a_flag_that_was_dealt_with_returns_with_a_new_attempt(out, tmp_path):
     grade(out, save(tmp_path / "late", {"di.ipynb": b"%PDF-1"}))
     on_desk(out, "di", Mark("flag", *row_of(out, "di").flags, text="dealt with"))
     assert "0 submissions need a look" in grade(out)
-    assert "1 submissions need a look" in grade(out, save(tmp_path / "late", {"di.ipynb": b"%PDF-2"}))
+    assert "1 submission needs a look" in grade(out, save(tmp_path / "late", {"di.ipynb": b"%PDF-2"}))
 
 
 MARKING = """

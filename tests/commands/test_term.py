@@ -61,6 +61,8 @@ def test_missing_pending_and_zero_stay_distinct_under_weights_and_dropping(tmp_p
         ([tmp_path], "holds no marks"),
     ]:
         assert message in run("term", *labs, *bad, "--out", "term.csv", fails=True)
+    assert "a lab's own files" in run("term", *labs, "--out", "lab02/canvas.csv", fails=True)
+    assert "Name it term.csv" in run("term", *labs, "--out", "term.xlsx", fails=True)
 
 
 def test_people_are_followed_across_labs_and_namesakes_are_not_guessed(tmp_path):

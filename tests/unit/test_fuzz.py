@@ -20,7 +20,7 @@ from labkit.probes import Checks
 from labkit.running.messages import Job, Probed, Step
 from labkit.running.runner import Run
 from labkit.running.scoring import code_cells, judged
-from labkit_teach.export.lms import import_file
+from labkit_teach.export.lms import import_files
 from labkit_teach.grading.answers import AnswerFinder
 from labkit_teach.grading.program import Program
 from labkit_teach.intake.attempts import Attempt
@@ -171,7 +171,7 @@ def test_any_worksheet_gets_the_scaled_total_in_one_cell_or_is_refused(folder, c
     with small_class(folder, [student("moodle", "1", "Ann Lee", "1")], roster=roster) as book:
         row = book.row(student("moodle", "1", "").key)
         book.save(row.key, Mark("points", "q1", 0.5), Mark("points", "f", 1), marker="desk")
-        filled = import_file(book)
+        filled = next(import_files(book), None)
     if content == WORKSHEET:
         assert filled.text.splitlines()[1] == "Participant 1,Ann Lee,Submitted,5.00,10.00,-"
     if filled and row.people:
