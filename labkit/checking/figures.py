@@ -102,6 +102,11 @@ def drawn(ax: Any, categorical: list[int]) -> Iterator[tuple[str, Any, Any]]:
             yield from (("lines", corner, None) for corner in zip(x, y) if line in wide or not (bars or wide))
         else:
             yield from curve(x[finite := np.isfinite(x + y)], y[finite], line)
+    outlines = [patch.get_path() for patch in ax.patches if type(patch).__name__ in ("Polygon", "StepPatch")]
+    outlines += [path for area in ax.collections if "FillBetween" in type(area).__name__ for path in area.get_paths()]
+    for edges in (list(itertools.pairwise(path.vertices)) for path in outlines):
+        if all((a == b).any() for a, b in edges):  # a histogram drawn as steps
+            yield from (("bars", (a + b) / 2, None) for a, b in edges if a[0] != b[0] and a[1])
     for artist in [*ax.collections, *ax.images]:
         if type(artist).__name__ == "PathCollection":
             artist.update_scalarmappable()
@@ -191,7 +196,7 @@ def plot_difference(got: Any, expected: dict[str, Any], close: Close) -> str:
         return "This is not a plot. Give the Axes or the Figure that you drew on."
     if len(panels := list(got[PLOT])) != len(expected[PLOT]):
         count = f"Panels with data: yours has {len(panels)}, and should have {len(expected[PLOT])}."
-        return count if panels else "The plot is empty: it has no points, lines, plain bars or heat map."
+        return count if panels else "The plot is empty: it has no points, lines, bars or heat map."
     for right in expected[PLOT]:  # in any order
         differences = [panel_difference(panel, right, close) for panel in panels]
         if all(differences):

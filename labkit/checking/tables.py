@@ -19,7 +19,10 @@ def read_table(item: Any, reduce: Callable[[Any], Any]) -> dict[str, Any] | None
         return None
     frame = item.to_frame(COUNTS if item.name in ("count", "proportion") else SERIES) if item.ndim == 1 else item
     names = [label or "index" for label in labels] + list(frame.columns.to_flat_index())
-    names = [" ".join(map(str, name)).strip() if isinstance(name, tuple) else str(name) for name in names]
+    levels = [name for name in names if isinstance(name, tuple) and "" not in name]
+    shared = set(levels[0]).intersection(*levels) if levels[1:] else set()  # a level with one value says nothing
+    names = [[part for part in name if part not in shared] if isinstance(name, tuple) else [name] for name in names]
+    names = [" ".join(map(str, parts)).strip() for parts in names]
     columns = [frame.index.get_level_values(level) for level in range(len(labels))] + [c for _, c in frame.items()]
     rows = [[float("nan") if cell is None else reduce(cell) for cell in row] for row in zip(*columns)]
     return {TABLE: names, "labels": len(labels), "rows": rows}
@@ -64,10 +67,11 @@ def table_difference(got: dict[str, Any], expected: dict[str, Any], close: Close
         return "" if labels and not is_ranking(expected) else "These are the right rows, but their order differs."
     if labels:
         rows, right = (sorted(table, key=lambda row: in_order(row[: len(labels)])) for table in (rows, right))
-    cells = ((name, a[place], b[place]) for place, name in enumerate(theirs) for a, b in zip(rows, right))
-    name, cell, proper = next((name, a, b) for name, a, b in cells if not close(a, b))
+    cells = ((name, a[0], a[place], b[place]) for place, name in enumerate(theirs) for a, b in zip(rows, right))
+    name, label, cell, proper = next((name, label, a, b) for name, label, a, b in cells if not close(a, b))
     fault = f"{kind_of(cell)} where {kind_of(proper)} is" if kind_of(cell) != kind_of(proper) else "other values than"
-    return f"{'The Series' if name in (SERIES, COUNTS) else f'The column `{name}`'} has {fault} expected."
+    where = f", first in the row `{label}`" if labels and name not in labels and isinstance(label, str) else ""
+    return f"{'The Series' if name in (SERIES, COUNTS) else f'The column `{name}`'} has {fault} expected{where}."
 
 
 def kind_of(cell: Any) -> str:

@@ -10,7 +10,7 @@ from labkit.files import PACKAGE
 from labkit.notebook import joined, text_hash
 from labkit_teach.authoring.handout import KERNEL, notebook_file
 from labkit_teach.authoring.solution import Outputs
-from labkit_teach.course import LabFiles
+from labkit_teach.course import LabFiles, recorded_from
 lazy from labkit.checking.keys import Key, load_key
 lazy from labkit.checking.scoring import failing
 lazy from labkit.probes import Checks
@@ -59,14 +59,22 @@ def solution_file(lab: LabFiles, outputs: list[Outputs]) -> str:
     return notebook_file(notebook)
 
 
+def outline(key: Key) -> str:
+    """What every processor records alike. A slip may magnify the last digit until it is kept on one and not another."""
+    records = {name: {**record, "slips": None} for name, record in key["records"].items()}
+    return NUMBER.sub("0", json.dumps(records))
+
+
 def key_file(lab: LabFiles, path: Path, key: Key) -> str:
-    """The stored key stays if it differs only in numbers, and the solution still passes by it."""
-    fresh = json.dumps(key, separators=(",", ":")) + "\n"
-    stored = path.read_text() if path.is_file() else ""
-    if stored == fresh or NUMBER.sub("0", stored) != NUMBER.sub("0", fresh):
+    """The stored key stays if it differs only as processors do, and the solution still passes by it."""
+    finder = text_hash(Path(__file__).with_name(name).read_text() for name in ("changes.py", "slips.py"))
+    stamped = {**key, "slips_found_by": finder}
+    fresh = json.dumps(stamped, separators=(",", ":")) + "\n"
+    if recorded_from(path) != key["sources_hash"]:
         return fresh
     old, exercises = load_key(path), Checks.load(lab.checks).exercises
-    if {**old, "records": None} != {**key, "records": None}:
+    if {**old, "records": outline(old)} != {**stamped, "records": outline(key)}:
         return fresh
     records = [(exercises[name], record, old["records"][name]) for name, record in key["records"].items()]
-    return fresh if any(failing(exercise, new["right"][0], was["right"]) for exercise, new, was in records) else stored
+    passes = not any(failing(exercise, new["right"][0], was["right"]) for exercise, new, was in records)
+    return path.read_text() if passes else fresh

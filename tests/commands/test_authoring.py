@@ -13,6 +13,7 @@ from labkit import files
 from labkit.errors import LabkitError
 from labkit_teach.authoring.build import build, stale
 from labkit_teach.authoring.new import scaffold
+from labkit_teach.authoring.stored import key_file
 from labkit_teach.course import LabFiles
 
 MISTAKES = """
@@ -68,6 +69,15 @@ def test_another_processors_digits_and_pixels_change_no_file(lab):
     picture = json.loads(lab.solution.read_bytes())["cells"][-1]["outputs"][-1]
     build(LabFiles(lab.root, lab.name))
     assert json.loads(lab.solution.read_bytes())["cells"][-1]["outputs"][-1] != picture
+
+
+@pytest.mark.parametrize("finder, rewritten", [({}, False), ({"slips_found_by": "an earlier labkit"}, True)])
+def test_other_slips_rewrite_a_key_only_when_labkit_has_changed(lab, finder, rewritten):
+    fresh = json.loads(lab.public_key.read_bytes())
+    stored = json.loads(lab.public_key.read_bytes()) | finder
+    stored["records"]["slope"]["slips"].pop()
+    lab.public_key.write_text(json.dumps(stored))
+    assert json.loads(key_file(lab, lab.public_key, fresh)) == (fresh if rewritten else stored)
 
 
 def test_the_handout_has_stubs_in_place_of_answers(lab):
@@ -179,7 +189,7 @@ def test_an_earlier_handouts_text_is_not_taken_for_the_students(lab):
     rows = grades(lab.root / "marks")
     assert (rows["idle"]["status"], rows["idle"]["total"], rows["busy"]["status"]) == ("untouched", "0", "graded")
     review = (lab.root / "marks/review.html").read_text()
-    assert re.findall(r'class="(?:text|cell)">(.*?)</', review, re.S) == ["My own words."]
+    assert re.findall(r'<div class="prose">\s*<p>(.*?)</p>', review, re.S) == ["My own words."]
 
 
 def test_outputs_are_those_of_a_jupyter_kernel(lab):

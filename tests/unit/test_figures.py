@@ -122,6 +122,10 @@ ALIKE = {
         lambda: plt.hist(df.y, 8, rwidth=0.9),
         lambda: df.y.plot.hist(bins=8),
         lambda: df.hist("y", bins=8),
+        lambda: sns.histplot(df, x="y", bins=8, element="step"),
+        lambda: plt.hist(df.y, 8, histtype="step"),
+        lambda: plt.hist(df.y, 8, histtype="stepfilled"),
+        lambda: plt.stairs(*np.histogram(df.y, 8)),
     ],
     "log histogram": [
         lambda: sns.histplot(df, x="y", bins=6, log_scale=True),
@@ -163,7 +167,6 @@ def seen(draw, labelled=True):
     """As the plot arrives from the notebook's process."""
     with offstage():
         result = draw()
-        refuse_partly_read(plt.gcf(), "here")
         if labelled:
             plt.gcf().axes[0].set(xlabel="across", ylabel="up")
         return json.loads(json.dumps(plain(result if hasattr(result, "figure") else plt.gcf())))
@@ -244,6 +247,13 @@ def test_a_solution_whose_plot_would_be_compared_only_in_part_is_refused(draw, p
         ax = plt.scatter([1, 2], [3, 5]).axes
         draw()
         refuse_partly_read([{"plot": ax}], "here")
+
+
+@pytest.mark.parametrize("kind", ALIKE)
+def test_a_plot_that_is_compared_whole_is_not_refused(kind):
+    with offstage():
+        ALIKE[kind][0]()
+        assert refuse_partly_read(plt.gcf(), "here") is None
 
 
 def test_an_axis_needs_a_label_where_the_solution_has_one():
