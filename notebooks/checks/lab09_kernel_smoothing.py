@@ -175,6 +175,8 @@ share_plot = Exercise(
 
 def without_ticks(value: Any) -> Any:
     """The heat map's shares in order of size, since its ticks may name temperatures or positions."""
+    if isinstance(value, list):  # such as the pair (fig, ax)
+        return [without_ticks(item) for item in value]
     if not isinstance(value, dict):
         return value
     panels = []
