@@ -346,10 +346,10 @@ shift_interval = Exercise(
 
 
 def spread_out(rng: Random) -> dict[str, Array]:
-    return {"a": rng.uniform(0, 9, rng.randint(10, 15)).round(3), "b": rng.uniform(2, 9, rng.randint(7, 10)).round(3)}
+    return {"a": rng.uniform(0, 9, rng.randint(10, 15)).round(5), "b": rng.uniform(2, 9, rng.randint(7, 10)).round(5)}
 
 
-@shift_interval.part("the 95% interval", 1.5)
+@shift_interval.part("the 95% interval", 1.25)
 def usual_level(f: Answer, rng: Random) -> Cases:
     yield call(f, **given([10, 20, 30, 40, 50], [0, 1, 3, 6, 8]), level=0.95)
     yield call(f, **spread_out(rng), level=0.95)
@@ -359,6 +359,12 @@ def usual_level(f: Answer, rng: Random) -> Cases:
 def other_levels(f: Answer, rng: Random) -> Cases:
     for level in 0.8, 0.99:
         yield call(f, **spread_out(rng), level=level)
+
+
+@shift_interval.part("differences that repeat", 0.25)
+def equal_differences(f: Answer, rng: Random) -> Cases:
+    steps = rng.randint(2, 9) * np.arange(6.0)
+    yield call(f, a=steps + 1, b=steps[:5], level=0.95)
 
 
 rejection_rate = Exercise(

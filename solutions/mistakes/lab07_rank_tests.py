@@ -540,6 +540,18 @@ def never_sorted(a: Array, b: Array, level: float) -> Array:
     return unsorted_ends(np.subtract.outer(a, b), a, b, level)
 
 
+@mistake("shift_interval", "Your k lacks the continuity correction, the half that is subtracted from mn / 2.")
+def k_without_the_half(a: Array, b: Array, level: float) -> Array:
+    k = math.ceil(len(a) * len(b) / 2 - special.ndtri((1 + level) / 2) * sigma(a, b, np.ones(1)))
+    return ordered_differences(a, b)[[k - 1, -k]]
+
+
+@mistake("shift_interval", "You drop repeated differences, as `np.unique` and `set` do. Each pair counts, so keep all.")
+def repeated_differences_dropped(a: Array, b: Array, level: float) -> Array:
+    k = math.ceil(len(a) * len(b) / 2 - 0.5 - special.ndtri((1 + level) / 2) * sigma(a, b, np.ones(1)))
+    return np.unique(np.subtract.outer(a, b))[[k - 1, -k]]
+
+
 @mistake("shift_interval", "The upper end is right, but the lower is one place too high. Index 0 is the 1st smallest.")
 def low_counted_from_one(a: Array, b: Array, level: float) -> Array:
     return ends(a, b, level, 1, 0)

@@ -109,6 +109,11 @@ def always_a_line(X: Array, y: Array) -> Array:
     return solution.cooks_distance(X, y) * p / 2 * (n - 2) / (n - p)
 
 
+@mistake("cooks_distance", "You divide by s, the residuals' standard deviation. The formula divides by its square.")
+def deviation_for_variance(X: Array, y: Array) -> Array:
+    return solution.cooks_distance(X, y) * np.std(y - X @ solution.least_squares(X, y), ddof=X.shape[1])
+
+
 @mistake(
     "robust_scale",
     "You measure from the residuals' median, as the MAD of a sample does. A residual is already a distance from "
@@ -333,6 +338,23 @@ def lms_pairs_alone(x: Array, y: Array) -> Any:
 @mistake("lms_line", LAST_RUN)
 def lms_last_run_missed(x: Array, y: Array) -> Any:
     return best_run(x, y, (len(y) + 1) // 2, last_left_out(np.ptp), midpoint)
+
+
+def by_runs(x: Array, y: Array, slopes: Array, step: int = 1) -> Any:
+    """The slope with the shortest run. A step of -1 exchanges each run's midpoint and width."""
+    runs = [solution.shortest_run(y - slope * x, (len(y) + 1) // 2)[::step] for slope in slopes]
+    return min((width, middle, slope) for (middle, width), slope in zip(runs, slopes))[1:]
+
+
+@mistake("lms_line", "You exchange a run's midpoint and its width. `shortest_run` returns the midpoint first.")
+def width_for_midpoint(x: Array, y: Array) -> Any:
+    return by_runs(x, y, pair_lines(x, y)[:, 1], step=-1)
+
+
+@mistake("lms_line", "You try only the slopes between neighbouring rows. Any two points may give the best slope.")
+def neighbouring_pairs(x: Array, y: Array) -> Any:
+    different = np.diff(x) != 0
+    return by_runs(x, y, np.diff(y)[different] / np.diff(x)[different])
 
 
 @mistake(

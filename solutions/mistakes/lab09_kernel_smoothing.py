@@ -244,6 +244,13 @@ def raw_weights_in_means(x: Array, y: Array, x_new: Array, h: float) -> Array:
     return w @ y + np.sum(w * dx * dy, axis=1) / np.sum(w * dx**2, axis=1) * (x_new - w @ x)
 
 
+@mistake("local_linear", "Your v is a plain sum of squares. It needs the weights, as the top of the slope does.")
+def unweighted_spread(x: Array, y: Array, x_new: Array, h: float) -> Array:
+    w = solution.smoother_matrix(x, x_new, h)
+    dx = x - (w @ x)[:, None]
+    return w @ y + (w * dx) @ y / np.sum(dx**2, axis=1) * (x_new - w @ x)
+
+
 @mistake(
     "local_linear",
     "This is the weighted mean of y, the Nadaraya-Watson estimate. It is the line's height at the weighted mean "

@@ -136,6 +136,11 @@ def upper_tail(statistic: Answer, a: Array, b: Array, shuffles: int, rng: Any) -
     return np.mean(null_values(statistic, a, b, shuffles, partial(rng.permuted, axis=1)) >= statistic(a, b))
 
 
+@mistake("permutation_test", "The observed statistic keeps its sign. Compare distances from 0 on both sides.")
+def observed_with_its_sign(statistic: Answer, a: Array, b: Array, shuffles: int, rng: Any) -> Any:
+    return np.mean(abs(null_values(statistic, a, b, shuffles, partial(rng.permuted, axis=1))) >= statistic(a, b))
+
+
 @mistake(
     "permutation_test",
     "You counted one tail, on the side where the data fell. Choosing the side after seeing the data halves "
@@ -201,6 +206,11 @@ def largest_residual(countries: pd.DataFrame) -> Any:
     return largest(countries, lambda residuals, hat, cook: abs(residuals))
 
 
+@mistake("most_influential", "Your residual variance divides by n - 1. A line has two coefficients, so it needs n - 2.")
+def variance_over_n_minus_one(countries: pd.DataFrame) -> Any:
+    return largest(countries, lambda residuals, hat, cook: cook * (len(cook) - 1) / (len(cook) - 2))
+
+
 @mistake(
     "most_influential",
     "That is the country with the highest leverage. If it lies where the others would put the line anyway, "
@@ -242,6 +252,7 @@ def reweighted(x: Array, y: Array, weight: Answer, slip: str = "") -> Any:
         if not (scale and slip == "fixed scale"):
             centre = np.median(residuals) if slip == "centred" else 0
             scale = np.std(residuals) if slip == "deviation" else np.median(abs(residuals - centre)) / 0.6745
+            scale = {"no scale": 1.0, "no constant": 0.6745 * scale}.get(slip, scale)
         weights = weight(residuals / scale) ** (2 if slip == "squared" else 1)
         last, line = line, np.array(solution.weighted_line(x, y, weights))
         if abs(line - last).max() <= 1e-8:
@@ -276,6 +287,14 @@ centred_scale = mistake(
     "huber_line",
     "Your scale measures the residuals from their median, as a library's MAD does. The task measures them from 0.",
 )(huber_with("centred"))
+no_scale = mistake(
+    "huber_line",
+    "You compare the raw residuals with k. Divide them by their scale first, or the fit depends on the unit of y.",
+)(huber_with("no scale"))
+no_constant = mistake(
+    "huber_line",
+    "Your scale is the median absolute residual alone. Dividing it by 0.6745 makes it estimate a standard deviation.",
+)(huber_with("no constant"))
 deviation_as_scale = mistake(
     "huber_line",
     "Your scale is the residuals' standard deviation. Outliers inflate it, and so come to look ordinary.",
@@ -341,6 +360,11 @@ def first_rows_kept(x: Array, y: Array) -> Any:
     return through_pairs(x, y, lambda r: np.sum(r[: len(r) // 2 + 1] ** 2))
 
 
+@mistake("lts_line", "You summed all the squared residuals, as least squares does. Keep only the k smallest.")
+def nothing_trimmed(x: Array, y: Array) -> Any:
+    return through_pairs(x, y, lambda r: np.sum(r**2))
+
+
 @route("lts_line", through="ols_line")
 def lts_in_the_same_order(earlier: Answer) -> Answer:
     return in_the_order_of(earlier, lts_over_pairs)
@@ -363,6 +387,11 @@ bisquare_one_step = mistake("bisquare_line", ONE_STEP)(bisquare_with("one step")
 )
 def single_square(x: Array, y: Array) -> Any:
     return reweighted(x, y, lambda u: np.sqrt(solution.bisquare_weight(u)))
+
+
+@mistake("bisquare_line", "Your weight has no cut-off. Beyond c the formula rises again, so outliers count the most.")
+def no_cut_off(x: Array, y: Array) -> Any:
+    return reweighted(x, y, lambda u: (1 - (u / 4.685) ** 2) ** 2)
 
 
 @route("bisquare_line", through="ols_line")
