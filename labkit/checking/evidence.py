@@ -78,7 +78,7 @@ def habits(answer: Any) -> dict[str, str]:
 def misused_names(function: Any, words: list[str]) -> dict[str, str]:
     """Arguments that are never read, and data that is read from the notebook. Constants may stand beside the code."""
     arguments, cell = inspect.signature(function).parameters, "".join(inspect.findsource(function)[0])
-    unused = [name for name in arguments if words.count(name) == 1 and name not in ("self", "rng")]
+    unused = [name for name in arguments if words.count(name) == 1 and name not in ("self", "rng", "tol")]
     outer = inspect.getclosurevars(function).globals if function.__module__ == "__main__" else {}
     strays = []
     for name, value in sorted(outer.items()):

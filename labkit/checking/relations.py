@@ -131,6 +131,12 @@ def exact(got: list[Array], right: list[Array], factors: list[Factor]) -> list[F
     return scaled(got, right, factors, TRANSFORMS)
 
 
+def steady(table: Array) -> bool:
+    """Whether three or more entries are all the same, or are so in each row or in each column."""
+    means = (table.mean(axis, keepdims=True) for axis in range(table.ndim) if table.shape[axis] > 2)
+    return any(np.isfinite(mean).all() and mean.all() and np.allclose(table, mean, 1e-6, 0) for mean in means)
+
+
 def loose(got: list[Array], right: list[Array], factors: list[Factor]) -> list[Finding]:
     """An offset or a factor that has no usual cause, or else a near miss."""
     if [values.shape for values in got] != [values.shape for values in right]:
@@ -154,8 +160,12 @@ def loose(got: list[Array], right: list[Array], factors: list[Factor]) -> list[F
                     "an offset", ("large" if gap[0] > 0 else "small", label), figure=f"yours - expected = {gap[0]:.4g}"
                 )
             ]
-    factor = ratio(yours, theirs) if weight(yours.tolist()) > 3 else 0
-    return [Finding("a constant factor", figure=f"yours / expected = {factor:.4g}")] if factor else []
+    if weight(yours.tolist()) > 3 and (factor := ratio(yours, theirs)):
+        return [Finding("a constant factor", figure=f"yours / expected = {factor:.4g}")]
+    for name, compare in ("a factor that varies", np.divide), ("an offset that varies", np.subtract):
+        if weight(theirs.tolist()) > 8 and all(map(steady, map(compare, got, right))):
+            return [Finding(name)]
+    return []
 
 
 def pieces(values: list[Any]) -> Iterator[dict[str, list[Any]]]:

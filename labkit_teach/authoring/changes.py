@@ -251,6 +251,8 @@ def arithmetic_changes(node: ast.BinOp, arguments: list[str]) -> Replacements:
         return
     for other, words in OPERATORS.get(type(operator), []):
         yield words, ast.BinOp(left, other(), right)
+    if isinstance(operator, ast.Sub) and ast.unparse(left) == "1":
+        yield "a `1 -` left out", right
     if kind := REVERSIBLE.get(type(operator)):
         yield f"a {kind} the wrong way round", ast.BinOp(right, operator, left)
     if piece := PIECES.get(type(operator)):
