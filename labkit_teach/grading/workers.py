@@ -11,6 +11,7 @@ from typing import Any
 from IPython.core.displaypub import DisplayPublisher
 from IPython.core.formatters import DisplayFormatter
 from msgspec import msgpack
+lazy from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 from labkit.running.messages import Channel, Job, Step
 from labkit.running.worker import Worker
@@ -35,10 +36,16 @@ class Printed(io.TextIOBase):
 
 
 def picture(figure: Any) -> bytes:
-    """A small PNG. A figure that lays itself out needs no second drawing to find its edges."""
-    image, dpi = io.BytesIO(), min(72, 1200 / max(figure.get_size_inches()))
-    edges = None if figure.get_layout_engine() else "tight"
-    figure.savefig(image, format="png", dpi=dpi, bbox_inches=edges, pil_kwargs={"compress_level": 3})
+    """A small PNG. `savefig` draws twice to find the edges, which a figure that lays itself out does not need."""
+    image, dpi, quick = io.BytesIO(), min(72, 1200 / max(figure.get_size_inches())), {"compress_level": 3}
+    if figure.get_layout_engine():
+        canvas, own_dpi = figure.canvas, figure.dpi
+        figure.set_dpi(dpi)
+        FigureCanvasAgg(figure).print_png(image, pil_kwargs=quick)
+        figure.set_canvas(canvas)
+        figure.set_dpi(own_dpi)
+    else:
+        figure.savefig(image, format="png", dpi=dpi, bbox_inches="tight", pil_kwargs=quick)
     return image.getvalue()
 
 
