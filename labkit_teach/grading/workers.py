@@ -41,7 +41,7 @@ def picture(figure: Any) -> bytes:
     if figure.get_layout_engine():
         canvas, own_dpi = figure.canvas, figure.dpi
         figure.set_dpi(dpi)
-        FigureCanvasAgg(figure).print_png(image, pil_kwargs=quick)
+        FigureCanvasAgg(figure).print_png(image, pil_kwargs=quick)  # type: ignore[no-untyped-call]
         figure.set_canvas(canvas)
         figure.set_dpi(own_dpi)
     else:
