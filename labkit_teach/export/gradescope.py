@@ -11,6 +11,7 @@ from labkit_teach.handout_text import earlier_file
 
 TEMPLATES = Path(__file__).parent / "templates/gradescope"
 UNUSED = {"jupyterlab", "flask", "waitress"}
+UNUSED_CODE = ("labkit_teach/desk/", "labkit_teach/commands/")  # which needs those
 
 
 def solution_code(lab: LabFiles) -> bytes:
@@ -28,7 +29,7 @@ def package(lab: LabFiles, out: Path) -> None:
     needed = (labkit_requirements() | lab_requirements(lab)) - UNUSED
     contents = {
         **{f"course/{name}": content for name, content in course.items()},
-        **{f"public/{name}": content for name, content in code.items()},
+        **{f"public/{name}": content for name, content in code.items() if not name.startswith(UNUSED_CODE)},
         **{template.name: template.read_bytes() for template in TEMPLATES.iterdir() if template.is_file()},
         "requirements.txt": "\n".join(sorted(needed)).encode(),
         "constraints.txt": constraints(needed).encode(),

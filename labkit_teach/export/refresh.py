@@ -53,6 +53,8 @@ def write_marks(book: Gradebook) -> Iterator[Written]:
     strangers = marks_file.strangers
     marks_file.write()
     kept = f"; these rows match no student, and are kept: {some(strangers)}" if strangers else ""
+    if marks_file.outdated:
+        kept += f"; these cells were from an older copy, and show the newer mark again: {some(marks_file.outdated)}"
     yield Written("marks.csv", f"the marks; you may type here, then run `labkit grade` again{kept}")
 
 

@@ -188,7 +188,9 @@ def assignment_for(assignments: list[Assignment], header: list[str], lab: str, c
     else:
         short, _, subject = lab.partition("_")
         found = [each for each in assignments if terms(short) in terms(each.title)]
-        found = found or [each for each in assignments if subject and terms(subject) in terms(each.title)]
+        by_subject = [each for each in assignments if subject and terms(subject) in terms(each.title)]
+        if not set(found) & set(by_subject):  # the LMS may number the labs differently
+            found += by_subject
         if not found and len(assignments) == 1:
             numbers = {word for word in terms(assignments[0].title).split() if word.isdigit()}
             found = assignments if numbers <= set(terms(short).split()) else []

@@ -105,6 +105,7 @@ class MarksFile:
         self.unstamped = Exported(questions=book.record.setting("format 1 questions", dict[str, str]) or book.lab.ids)
         self.layouts: dict[tuple[tuple[str, str], ...], dict[str, Column]] = {}
         self.problems: list[str] = []
+        self.outdated: list[str] = []  # cells that were typed once and have been replaced since
         self.content = self.path.read_bytes() if self.path.exists() else None
         self.sheet = Sheet(list(self.titles), []) if self.content is None else read_marks_sheet(self.path)
         with book.record.transaction(writing=False):
@@ -176,7 +177,11 @@ class MarksFile:
             standing = row.mark(column.kind, column.item) if row else None
             now = standing.shown if standing else ""
             mark_id = value_hash(line.key, line.stamp, name, mark and mark.shown)
-            if mark and (mark_id in book.marks or mark.shown == now):
+            if mark and mark.shown == now:
+                continue
+            if mark_id in book.marks:
+                if standing and standing.sheet is not None and book.marks[mark_id].state == "stands":
+                    self.outdated.append(f"{line.cells['student']} {name}")
                 continue
             most = 100 if mark and mark.percent else book.lab.maxima.get(column.item, book.lab.max)
             if mark is None or (mark.points or 0) > most:

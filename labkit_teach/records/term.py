@@ -8,7 +8,7 @@ from typing import NamedTuple
 from labkit.errors import LabkitError
 from labkit_teach.intake.attempts import Student
 from labkit_teach.intake.names import Vocabulary, spellings, words
-from labkit_teach.intake.roster import Person
+from labkit_teach.intake.roster import PARTICIPANT, Person
 from labkit_teach.records.gradebook import Gradebook, Row
 from labkit_teach.records.rows import MISSING, PENDING
 from labkit_teach.sheets import Sheet, as_text, some
@@ -24,6 +24,7 @@ class Score(NamedTuple):
     listed: bool  # on a roster
     cell: str
     share: float | None  # of the lab's points; None while it is not known
+    unplaced: bool = False  # the lab has a roster, and this could not be matched to it
 
 
 @dataclass
@@ -50,6 +51,11 @@ def lasting_ids(students: Sequence[Student], person: Person | None, system: str)
 def scores_in(book: Gradebook, vocabulary: Vocabulary) -> list[Score]:
     lab, system, scores = book.lab, book.roster.system if book.roster else "", []
     for row in book.rows:
+        if is_anonymous(row):
+            raise LabkitError(
+                f"{book.record.folder} holds anonymous work, such as {row.name}, which cannot be followed across labs. "
+                "Give `labkit grade` a --roster that shows the names, or use --match."
+            )
         cell, share = outcome(row)
         for person in row.people:
             ids = lasting_ids(row.students if len(row.people) == 1 else [], person, system)
@@ -59,10 +65,20 @@ def scores_in(book: Gradebook, vocabulary: Vocabulary) -> list[Score]:
             who = row.students[0]
             name = who.name if who.system else without_title(who.name, vocabulary)
             shown = "" if who.system == "moodle" else who.id
-            scores.append(Score(lab.name, name, shown, lasting_ids(row.students, None, ""), False, cell, share))
+            unplaced = bool(book.roster) and any(flag in row.flags for flag in row.roster_flags)
+            scores.append(
+                Score(lab.name, name, shown, lasting_ids(row.students, None, ""), False, cell, share, unplaced)
+            )
     # A column of ids may hold a filler such as "n/a". What several people have tells none of them.
     holders = Counter(entry for score in scores for entry in score.ids)
     return [score._replace(ids=frozenset(entry for entry in score.ids if holders[entry] == 1)) for score in scores]
+
+
+def is_anonymous(row: Row) -> bool:
+    """Canvas's anonymous grading, or Moodle's blind marking, whose worksheet calls people by their identifier."""
+    if row.people:
+        return any(PARTICIPANT.fullmatch(p.name) and p.cells[:1] == [p.name] and not p.ids for p in row.people)
+    return all(who.system == "anonymous" or (who.system, who.name) == ("moodle", "Participant") for who in row.students)
 
 
 def without_title(name: str, vocabulary: Vocabulary) -> str:
@@ -107,6 +123,8 @@ def line_up(labs: list[list[Score]]) -> list[Line]:
             if doubt:
                 for each in line, *earlier:
                     each.notes.append(f"{score.name} in {score.lab} could be more than one person")
+            if score.unplaced and not line.scores:
+                line.notes.append(f"{score.name} is not certainly anyone on the roster of {score.lab}")
             line.scores[score.lab] = score
             for entry in score.ids:
                 by_id.setdefault(entry, line)
@@ -165,5 +183,5 @@ def term_sheet(scores: dict[str, list[Score]], maxima: dict[str, float], scheme:
     header = ["student", "id", *(f"{lab} (max {maxima[lab]:g})" for lab in scores), "dropped", "total (%)", "notes"]
     summary = f"students: {len(rows)}; labs: {len(scores)}; pending totals: {sum(row[-2] == PENDING for row in rows)}."
     if doubtful := [row[0] for row in rows if row[-1]]:
-        summary += f" These names do not tell who is who, so grade those labs with a --roster: {some(doubtful)}."
+        summary += f" These names do not tell who is who, so give those labs a --roster or a --match: {some(doubtful)}."
     return Term(Sheet(header, rows), summary)

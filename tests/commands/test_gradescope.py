@@ -15,6 +15,7 @@ import pytest
 from helpers import FULL, LAB, quick, save
 
 from examples.made_up import SLIPS, cell, notebook
+from labkit_teach.authoring.packages import labkit_requirements
 from labkit_teach.export.gradescope import package
 from labkit_teach.questions import REGION
 
@@ -64,7 +65,9 @@ def test_only_roots_folder_holds_the_solution_and_none_holds_a_rubric(archive):
 def test_every_module_in_the_zip_can_be_imported(root):
     paths = [path.relative_to(root / "public") for path in root.glob("public/**/[a-z]*.py")]
     modules = [".".join(path.with_suffix("").parts) for path in paths if "templates" not in path.parts]
-    program = f"import {', '.join(modules)}; print(labkit.__file__)"
+    absent = labkit_requirements() - set((root / "source/requirements.txt").read_text().split())
+    hide = f"import sys; sys.modules.update(dict.fromkeys({sorted(absent)}))"
+    program = f"{hide}; import {', '.join(modules)}; print(labkit.__file__)"
     command, variables = [root / "python/bin/python", "-c", program], {"PYTHONPATH": root / "public"}
     assert subprocess.check_output(command, env=variables, cwd=root, text=True).startswith(str(root))
 

@@ -109,6 +109,18 @@ def test_an_unclear_column_is_not_guessed(out):
     assert "'Lab 2 (72)' out of 20" in grade(out, files, "--roster", roster, "--column", "lab 2")
 
 
+def test_a_column_with_the_labs_number_is_not_taken_over_one_with_its_subject(out):
+    files = download(out.parent / "download.zip", {"leazoe_11_500_lab02.ipynb": work()})
+    rows = [[cell.replace("Lab 12", "Lab 3: Logistic regression") for cell in row] for row in CANVAS]
+    assert "several columns" in grade(out, files, "--roster", write_csv(out.parent / "r.csv", rows), fails=True)
+
+
+def test_a_column_of_groups_can_be_added_to_an_export(out):
+    rows = [[*row, group] for row, group in zip(CANVAS, ["Group", "", "", "Owls", "Owls", "Bats", ""])]
+    graded(out, {"owls_12_501_l.ipynb": work()}, rows)
+    assert [row[1::4] for row in table(out / "canvas.csv")[2:]] == [[user, scaled(TOTAL, 20)] for user in ("11", "12")]
+
+
 def test_canvas_feedback_is_a_notebook_under_each_uploads_name(out):
     inner = download(out.parent / "inner.zip", {"lab02.ipynb": work()}).read_bytes()
     files = {

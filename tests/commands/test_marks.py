@@ -97,6 +97,9 @@ def test_a_file_that_stays_open_in_a_spreadsheet_can_be_saved_again(out):
         type_marks(out, {"ann": {"q1": typed}})
         grade(out)
         assert column(out, "q1")["ann"] == typed
+    (out / "marks.csv").write_bytes(opened)
+    type_marks(out, {"ann": {"q1": "1"}})  # which cannot be told from the copy that was saved first
+    assert "show the newer mark again: ann q1" in grade(out) and column(out, "q1")["ann"] == "2"
 
 
 @pytest.mark.parametrize("columns", [slice(13), slice(1), slice(-1), slice(2, None)])

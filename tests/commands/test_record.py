@@ -2,12 +2,15 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
 import zipfile
 from base64 import b64encode
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from http.client import HTTPConnection
 
 import pytest
 from classroom import (
@@ -239,6 +242,26 @@ def test_format_1_is_whole_without_the_course_or_the_uploads(old, tmp_path, monk
     assert question.title and question.rubric.startswith("- 1 point: reads from the table")
     type_marks(copy, {"bo/lab02": WRITTEN})
     assert "q3: 2 (marks.csv) stands, against 1" in run("merge", old, copy) and column(old, "q1")["bo/lab02"] == "1"
+
+
+def test_format_1_is_whole_on_the_desk(old):
+    before = results(old)
+    command = [sys.executable, "-m", "labkit", "mark", old, "--no-launch", "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as desk:
+        try:
+            address, _, token = [desk.stdout.readline() for _ in range(2)][1].strip().partition("/?token=")
+
+            def page(path):
+                with closing(HTTPConnection(address.removeprefix("http://"), timeout=60)) as connection:
+                    connection.request("GET", path, headers={"Authorization": f"token {token}"})
+                    return connection.getresponse().read().decode()
+
+            links = re.findall(r'href="(/(?:mark|exercises|notebook)/[^"]+)"', listed := page("/students"))
+            assert "27.9" in listed and "Made-up answer 1 by madeup1." in "".join(map(page, links))
+        finally:
+            desk.terminate()
+        assert "up to date" in desk.stdout.read()
+    assert results(old) == before and (old / ".labkit/marks-0.1.0.csv").is_file()
 
 
 def test_format_1_keeps_students_whom_a_late_file_had_pushed_out_of_its_gradebook(old, remembered_runs):

@@ -99,3 +99,22 @@ def test_an_id_that_several_people_have_joins_nobody(tmp_path):
         ["Ann Lee", "alee", "1", "3"],
         ["Bo Chan", "obo", "2", "4"],
     ]
+
+
+def test_work_that_is_nobodys_on_the_roster_is_pointed_out(tmp_path):
+    lab(tmp_path, "lab01", 10, {("", "annie", ""): 4}, [["Name"], ["Ann Lee"]])
+    assert "do not tell who is who" in run("term", "lab01", "--out", "term.csv")
+    assert term(tmp_path, "lab01")[1] == ["annie", "", "4", "", "pending"]
+
+
+@pytest.mark.parametrize(
+    "who, roster",
+    [
+        (("anonymous", "anon_x7", "x7"), None),
+        (("moodle", "Participant", "7"), None),
+        (("moodle", "Teilnehmer", "7"), ["ID,Status,Note,Bestwertung,Zeit (Abgabe)", "Teilnehmer 7,x,,10,-"]),
+    ],
+)
+def test_anonymous_work_is_refused_since_everyone_would_seem_to_have_missed_the_lab(tmp_path, who, roster):
+    lab(tmp_path, "lab01", 10, {who: 4}, roster and [line.split(",") for line in roster])
+    assert "anonymous work" in run("term", "lab01", "--out", "term.csv", fails=True)
