@@ -385,6 +385,8 @@ def lowest_cost(f: Answer, rng: Random) -> Cases:
     yield call(f, **scored(rng, "1 0 0 1 0"), cost_miss=10, cost_alarm=1)
     for cost_miss, cost_alarm in (2, 7), (5, 2), (9, 1), (0.7, 0.3):
         yield call(f, **scored(rng, "1 1 0 1 1 0 0 1 0 0 0 0 1 0"), cost_miss=cost_miss, cost_alarm=cost_alarm)
+    # With few malignant biopsies, pricing the two rates gives another threshold than pricing the two counts.
+    yield call(f, **scored(rng, "1 0 0 1 0 0 0 0 0 0"), cost_miss=3, cost_alarm=2)
 
 
 @cheapest_threshold.part("equally cheap thresholds", 0.5)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib.figure import Figure
+from sklearn import metrics
 
 import solution
 from labkit.authoring.known import accepted, mistake, route
@@ -45,6 +46,16 @@ def thickness_histogram(multiple: str) -> Any:
     return sns.histplot(
         solution.biopsies, x="clump_thickness", hue="diagnosis", discrete=True, multiple=multiple, ax=ax
     )
+
+
+@mistake("thickness_plot", "Each bar counts both diagnoses together. Use `hue` to give each diagnosis its own bars.")
+def diagnoses_together() -> Any:
+    return sns.countplot(solution.biopsies, x="clump_thickness", ax=Figure().subplots())
+
+
+@mistake("thickness_plot", "These are the counts of `marginal_adhesion`, as in the example. Change the column.")
+def adhesion_again() -> Any:
+    return sns.countplot(solution.biopsies, x="marginal_adhesion", hue="diagnosis", ax=Figure().subplots())
 
 
 @accepted("thickness_plot")
@@ -106,7 +117,7 @@ def counts_of(y: Array, flagged: Array) -> Any:
     return [np.sum((y == label) & (flagged == flag)) for label in (1, 0) for flag in (True, False)]
 
 
-@mistake("outcome_counts", "You flag the low scores. A high score speaks for malignant.")
+@mistake("outcome_counts", "You flag the low scores. A high score suggests malignant.")
 def low_scores_flagged(y: Array, scores: Array, threshold: float) -> Any:
     return counts_of(y, scores < threshold)
 
@@ -135,6 +146,14 @@ def strictly_above(y: Array, scores: Array, threshold: float) -> Any:
 )
 def right_answers_first(y: Array, scores: Array, threshold: float) -> Any:
     return np.array(solution.outcome_counts(y, scores, threshold))[[0, 3, 2, 1]]
+
+
+@mistake(
+    "outcome_counts",
+    "A score equal to the threshold is counted twice: as flagged and as not flagged. The opposite of `>=` is `<`.",
+)
+def counted_on_both_sides(y: Array, scores: Array, threshold: float) -> Any:
+    return [np.sum((y == label) & side) for label in (1, 0) for side in (scores >= threshold, scores <= threshold)]
 
 
 @mistake(
@@ -262,6 +281,33 @@ def row_by_row(y: Array, scores: Array) -> Any:
 
 
 @mistake(
+    "roc_curve",
+    "You divide the false positives by the number of flagged biopsies, which gives 1 minus the precision. The false "
+    "positive rate is a share of the benign biopsies.",
+)
+def share_of_the_flagged(y: Array, scores: Array) -> Any:
+    _, tpr, thresholds = solution.roc_curve(y, scores)
+    return np.array([0, *(np.mean(y[scores >= t] == 0) for t in thresholds[1:])]), tpr, thresholds
+
+
+def drawn(fpr: Array, tpr: Array) -> Any:
+    ax = Figure().subplots()
+    ax.set(xlabel="false positive rate", ylabel="true positive rate")
+    return sns.lineplot(x=fpr, y=tpr, estimator=None, ax=ax)
+
+
+@accepted("roc_plot")
+def corners_only() -> Any:
+    """scikit-learn draws the same curve through fewer points."""
+    return drawn(*metrics.roc_curve(solution.y, solution.models["full"])[:2])
+
+
+@mistake("roc_plot", 'This is the curve of the weak model, as in the slider. Use `models["full"]`.')
+def weak_curve() -> Any:
+    return drawn(*solution.roc_curve(solution.y, solution.models["weak"])[:2])
+
+
+@mistake(
     "roc_plot",
     "Seaborn averaged the points that share a false positive rate, so your curve does not start at (0, 0). Pass "
     "`estimator=None`.",
@@ -326,13 +372,22 @@ def last_left_out(fpr: Array, tpr: Array) -> Any:
     return solution.trapezoid_area(fpr[:-1], tpr[:-1])
 
 
-@mistake("trapezoid_area", "You halve only the right-hand height. Put brackets round the sum before you divide.")
+@mistake("trapezoid_area", "You halve only the right-hand height. Put brackets around the sum before you divide.")
 def one_height_halved(fpr: Array, tpr: Array) -> Any:
     return np.diff(fpr) @ (tpr[:-1] + tpr[1:] / 2)
 
 
 def gaps(y: Array, scores: Array) -> Array:
     return np.subtract.outer(scores[y == 1], scores[y == 0])
+
+
+@mistake(
+    "ranking_probability",
+    "A tied pair counts one and a half: once as a win, and a half as a tie. A win needs a strictly higher score.",
+)
+def ties_counted_twice(y: Array, scores: Array) -> Any:
+    gaps = scores[y == 1][:, None] - scores[y == 0]
+    return np.mean(gaps >= 0) + np.mean(gaps == 0) / 2
 
 
 @mistake(
@@ -461,7 +516,7 @@ def most_accurate(y: Array, scores: Array) -> Any:
 
 @mistake(
     "youden_threshold",
-    "Among equally good thresholds you return the lowest, and the contract asks for the highest. In which "
+    "Among equally good thresholds you return the lowest, and the docstring asks for the highest. In which "
     "order do you try them, and does a later one replace an equal earlier one?",
 )
 def lowest_of_the_best(y: Array, scores: Array) -> Any:
@@ -516,7 +571,7 @@ def rates_priced(y: Array, scores: Array, threshold: float, cost_miss: float, co
     return cost_miss * fn / (tp + fn) + cost_alarm * fp / (fp + tn)
 
 
-@mistake("mean_cost", "Only the false alarms' cost is divided by n. Put brackets round the total before you divide.")
+@mistake("mean_cost", "Only the false alarms' cost is divided by n. Put brackets around the total before you divide.")
 def one_term_divided(y: Array, scores: Array, threshold: float, cost_miss: float, cost_alarm: float) -> Any:
     return solution.mean_cost(y, scores, threshold, len(y) * cost_miss, cost_alarm)
 
@@ -535,6 +590,16 @@ def costs(y: Array, scores: Array, cost_miss: float, cost_alarm: float) -> Any:
     """The candidates, from infinity down, and the mean cost of each."""
     thresholds = solution.roc_curve(y, scores)[2]
     return thresholds, np.array([solution.mean_cost(y, scores, t, cost_miss, cost_alarm) for t in thresholds])
+
+
+@mistake(
+    "cheapest_threshold",
+    "You put the prices on the two error rates, as if both classes were equally large. A price is paid for each "
+    "error, so it multiplies a count: FN or FP.",
+)
+def cheapest_by_rates(y: Array, scores: Array, cost_miss: float, cost_alarm: float) -> Any:
+    fpr, tpr, thresholds = solution.roc_curve(y, scores)
+    return thresholds[np.argmin(cost_miss * (1 - tpr) + cost_alarm * fpr)]
 
 
 @mistake("cheapest_threshold", "That is the lowest cost itself. Return the threshold that achieves it.")
@@ -574,7 +639,7 @@ def from_the_formula(y: Array, scores: Array, cost_miss: float, cost_alarm: floa
 
 @mistake(
     "cheapest_threshold",
-    "Among equally cheap thresholds you return the lowest, and the contract asks for the highest. Look at the "
+    "Among equally cheap thresholds you return the lowest, and the docstring asks for the highest. Look at the "
     "order in which you try them.",
 )
 def lowest_of_the_cheapest(y: Array, scores: Array, cost_miss: float, cost_alarm: float) -> Any:

@@ -4,16 +4,23 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import seaborn as sns
+from matplotlib.figure import Figure
 from scipy.special import expit
 
 import solution
-from labkit.authoring.known import mistake, route
+from labkit.authoring.known import accepted, mistake, route
 from labkit.probes import Answer, Array
 
 
 def two_species(flowers: pd.DataFrame, column: str, first: str, second: str) -> Any:
     a, b = (flowers[column][flowers["species"] == name] for name in (first, second))
     return a, b, pd.concat([a, b])
+
+
+@mistake("petal_ranges", "These are the ranges of `sepal_width`, the example's column. The task is about the petals.")
+def ranges_of_the_example() -> Any:
+    return solution.flowers.groupby("species")["sepal_width"].agg(["min", "max"])
 
 
 @mistake(
@@ -27,7 +34,7 @@ def open_range(flowers: pd.DataFrame, *names: str) -> Any:
 
 @mistake(
     "count_overlap",
-    "Your range is right, but you count in the whole table, so flowers of the third species slip in.",
+    "Your range is right, but you count in the whole table, so flowers of the third species are counted too.",
 )
 def third_species(flowers: pd.DataFrame, *names: str) -> Any:
     a, b, _ = two_species(flowers, *names)
@@ -359,7 +366,7 @@ def surplus(W: Array, b: Array, X: Array, y: Array) -> Array:
 @mistake(
     "gradient",
     "You have observed minus predicted, which points downhill. The gradient points uphill; it is the update "
-    "that turns it round.",
+    "that reverses it.",
 )
 def downhill(W: Array, b: Array, X: Array, y: Array, penalty: float) -> Any:
     return from_slopes(-surplus(W, b, X, y), W, X, penalty)
@@ -456,6 +463,11 @@ def classes_from_labels(W: Array, b: Array, X: Array, y: Array, penalty: float) 
     return from_slopes(solution.softmax(X @ W + b) - np.eye(y.max() + 1)[y], W, X, penalty)
 
 
+@mistake("gradient", "You count the classes that occur in `y`, which may lack some. Their number is the length of `b`.")
+def classes_that_occur(W: Array, b: Array, X: Array, y: Array, penalty: float) -> Any:
+    return from_slopes(solution.softmax(X @ W + b) - np.eye(len(np.unique(y)))[y], W, X, penalty)
+
+
 @mistake("gradient_descent", "You add the gradient, which climbs the loss. Descent steps against it.")
 def ascent(X: Array, y: Array, k: int, penalty: float, rate: float, steps: int) -> Any:
     return solution.gradient_descent(X, y, k, penalty, -rate, steps)
@@ -463,7 +475,7 @@ def ascent(X: Array, y: Array, k: int, penalty: float, rate: float, steps: int) 
 
 @mistake(
     "gradient_descent",
-    "The first update is right, but every later one repeats it. Compute the gradient afresh inside the loop.",
+    "The first update is right, but every later one repeats it. Compute the gradient again inside the loop.",
 )
 def stale_gradient(X: Array, y: Array, k: int, penalty: float, rate: float, steps: int) -> Any:
     return solution.gradient_descent(X, y, k, penalty, rate * steps, 1)
@@ -490,6 +502,19 @@ def frozen_biases(X: Array, y: Array, k: int, penalty: float, rate: float, steps
 @mistake("gradient_descent", "`penalty` has no effect on your fit. Pass it on to `gradient`.")
 def descent_without_penalty(X: Array, y: Array, k: int, penalty: float, rate: float, steps: int) -> Any:
     return solution.gradient_descent(X, y, k, 0, rate, steps)
+
+
+@mistake(
+    "gradient_descent",
+    "You move `W` first, and then compute the gradient for `b` at the new `W`. Call `gradient` once in each update, "
+    "and use both of its results.",
+)
+def updated_in_turn(X: Array, y: Array, k: int, penalty: float, rate: float, steps: int) -> Any:
+    W, b = np.zeros((X.shape[1], k)), np.zeros(k)
+    for _ in range(steps):
+        W = W - rate * solution.gradient(W, b, X, y, penalty)[0]
+        b = b - rate * solution.gradient(W, b, X, y, penalty)[1]
+    return W, b
 
 
 @mistake(
@@ -714,3 +739,19 @@ def last_fold_missed(fit: Answer, X: Array, y: Array, folds: Array, penalty: flo
 )
 def weighted_by_size(fit: Answer, X: Array, y: Array, folds: Array, penalty: float) -> Any:
     return np.take(fold_losses(fit, X, y, folds, penalty, lambda held: (~held, held)), folds).mean()
+
+
+def drawn(columns: pd.DataFrame, yscale: str) -> Any:
+    ax = sns.lineplot(columns, ax=Figure().subplots())
+    ax.set(xscale="log", yscale=yscale, xlabel="penalty", ylabel="loss")
+    return ax
+
+
+@accepted("loss_plot")
+def losses_on_a_log_scale() -> Any:
+    return drawn(solution.search[["training loss", "cross-validated loss"]], "log")
+
+
+@mistake("loss_plot", "You draw all three columns, but the accuracy is not a loss. Select the two loss columns first.")
+def accuracy_too() -> Any:
+    return drawn(solution.search, "linear")

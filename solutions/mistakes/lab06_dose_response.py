@@ -4,6 +4,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import seaborn as sns
+from matplotlib.figure import Figure
 from scipy import stats
 from scipy.special import expit, logit, xlogy
 
@@ -65,6 +67,17 @@ def sorted_by_dose(groups: pd.DataFrame, name: str) -> Any:
     return solution.select_series(groups.sort_values(["morphine", "delta9"]), name)
 
 
+@mistake(
+    "select_series",
+    "You keep the groups in which the named drug's dose is 0, which is the other drug's series. A drug is alone "
+    "where the other drug's dose is 0.",
+)
+def without_the_drug(groups: pd.DataFrame, name: str) -> Any:
+    if name == "mixture":
+        return solution.select_series(groups, name)
+    return groups.loc[groups[name] == 0, [name, "responders", "mice"]].to_numpy().T
+
+
 @mistake("working_doses", "These are the highest doses that work, as in the example. You need the lowest.")
 def highest_doses() -> Any:
     return solution.trials.query("share >= 0.5").groupby("series")["dose"].max()
@@ -107,6 +120,11 @@ def halves_on_shares(responders: Array, mice: Array) -> Array:
 )
 def half_moved_across(responders: Array, mice: Array) -> Array:
     return np.log((responders + 0.5) / (mice - responders - 0.5))
+
+
+@mistake("logit_plot", "This plot still shows the shares, as in the example. Give seaborn the empirical logits as `y`.")
+def shares_again() -> Any:
+    return sns.lineplot(solution.trials, x="dose", y="share", hue="series", ax=Figure().subplots())
 
 
 @mistake(
@@ -286,6 +304,15 @@ def elementwise(gradient: Array, covariance: Array) -> Any:
 
 @mistake(
     "effective_dose",
+    "You apply the sigmoid, `expit`, to `level`. That turns log-odds into a probability. You need the other "
+    "direction, the logit.",
+)
+def sigmoid_of_the_level(beta: Array, covariance: Array, level: float) -> Any:
+    return solution.effective_dose(beta, covariance, expit(expit(level)))
+
+
+@mistake(
+    "effective_dose",
     "You set the line equal to `level` itself. The line gives log-odds, so the probability has to be converted.",
 )
 def level_as_log_odds(beta: Array, covariance: Array, level: float) -> Any:
@@ -446,7 +473,7 @@ def line_taken_as_exact(ed50s: Array, errors: Array) -> Any:
 @mistake(
     "combination_index",
     "You add the variances of M / A and M / B as if they were independent. They share M, "
-    "and err together: differentiate the whole sum with respect to M.",
+    "so their errors are related: differentiate the whole sum with respect to M.",
 )
 def independent_fractions(ed50s: Array, errors: Array) -> Any:
     fractions, relative = ed50s[2] / ed50s[:2], errors / ed50s
