@@ -66,7 +66,9 @@ class Worker:
             self.report("foreign", "asks for input, and nobody is there to type it")
         elif isinstance(error, SystemExit):
             self.report("error", "calls exit()")
-        elif not (isinstance(error, NotAttempted) or (isinstance(error, NameError) and error.name in self.unset)):
+        elif isinstance(error, NotAttempted):
+            self.unset.add(str(error))  # the exercise may be a variable
+        elif not (isinstance(error, NameError) and error.name in self.unset):
             self.report("foreign" if isinstance(error, FOREIGN) else "error", f"raises {describe(error)}")
 
     def run_statement(self, step: Step, statement: ast.stmt, filename: str, show: bool) -> None:

@@ -4,6 +4,7 @@ import json
 import shutil
 import zipfile
 
+import nbformat
 import pytest
 from helpers import ROOT, grades, labkit, save
 
@@ -83,6 +84,20 @@ def test_an_assessed_lab_keeps_a_questions_answer_secret_and_grades_it(tmp_path)
     assert [grades(tmp_path / "marks")[name]["count"] for name in ("right", "wrong")] == ["3", "0"]
 
 
+def test_an_untouched_variable_is_not_attempted(tmp_path):
+    labkit("new", "sums", "--course", tmp_path)
+    lab = LabFiles(tmp_path, "sums")
+    probe = "total = Exercise('total')\ntotal.part('the sum', 1)(lambda value, rng: [call(lambda: value)])\n"
+    lab.checks.write_text(lab.checks.read_text() + probe)
+    cells = ["total = None\n### BEGIN SOLUTION\ntotal = y.sum()\n### END SOLUTION", 'lab.check("total", total)']
+    solution = nbformat.read(lab.solution, 4)
+    solution.cells += map(nbformat.v4.new_code_cell, cells)
+    nbformat.write(solution, lab.solution)
+    build(lab)
+    report = labkit("check", lab.handout, cwd=tmp_path)
+    assert report.count("not attempted") == 2 and "NameError" not in report
+
+
 def test_a_course_of_format_1_works_as_it_is_and_builds_again(tmp_path):
     shutil.unpack_archive(ROOT / "tests/fixtures/format1/course.zip", tmp_path)
     lab, done = LabFiles(tmp_path / "course", "lab11_lines"), next(tmp_path.rglob("done.ipynb"))
@@ -92,3 +107,7 @@ def test_a_course_of_format_1_works_as_it_is_and_builds_again(tmp_path):
     labkit("grade", done, "--out", tmp_path / "marks", cwd=lab.root)
     assert grades(tmp_path / "marks")["done"]["slope"] == "2"
     assert lab.handout not in build(lab) and stale(lab) == []
+    assert json.loads(lab.secret_key.read_bytes())["records"]["slope"]["mistakes"]
+    write_handout([LabFiles(lab.root, lab.name)], tmp_path / "handout.zip")
+    labkit("grade", "--out", tmp_path / "marks", cwd=lab.root)
+    assert grades(tmp_path / "marks")["done"]["slope"] == "2"
