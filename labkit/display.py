@@ -41,7 +41,9 @@ def box(colour: str, title: str, message: str = "", verbatim: str = "") -> None:
     if message:
         body += f"<br>{inline_html(message)}"
     if verbatim:
-        body += f'<pre style="{PRE}">{html.escape(verbatim)}</pre>'
+        # A browser would break the line after the minus in 1e-05.
+        unbroken = re.sub(r"\de-\d+", r'<span style="white-space:nowrap">\g<0></span>', html.escape(verbatim))
+        body += f'<pre style="{PRE}">{unbroken}</pre>'
     style = f"border-left:4px solid {colour};background:{colour}18;padding:.5em .8em;line-height:1.5"
     text = "\n".join(filter(None, [title, message, verbatim]))
     page = f'<div class="tex2jax_ignore mathjax_ignore" style="{style}">{body}</div>'

@@ -1,5 +1,6 @@
 """Why an answer fails: an ordered list of small pure rules, of which the first to find something speaks."""
 
+import contextlib
 import math
 import re
 from collections.abc import Callable
@@ -28,13 +29,17 @@ class Failure:
         self.secret = bool(exercise.points) and not any(self.given)  # with no inputs, its value is the answer itself
         self.comparable = len(self.got) == len(self.right) and not (form_only or self.part.measure or self.secret)
         self.show: Callable[[Any], str] = str if form_only else show
-        # What a probe picks from a result of the wrong shape says nothing, and nor does its error.
-        whole, due = bare(got.get("returned", ...)), bare(right.get("returned", ...))
-        if self.case == 0 and whole is None:
+        if self.case == 0:
+            self.prefer_whole(bare(got.get("returned", ...)), bare(right.get("returned", ...)), form_only)
+
+    def prefer_whole(self, whole: Any, due: Any, form_only: bool) -> None:
+        """What a probe picks from a first result of the wrong shape says nothing, and nor does its error."""
+        if whole is None:
             self.got, self.error = [None], ""
-        if self.case == 0 and ... not in (whole, due) and in_words(whole) != in_words(due):
+        if ... not in (whole, due) and in_words(whole) != in_words(due):
             self.got, self.right, self.error, self.factors = [whole], [due], "", []
-            self.comparable, self.show = not (form_only or self.secret), form if form_only else show
+            self.comparable = not (form_only or self.secret)
+            self.show = form if form_only else show
 
     def habit(self, *names: str) -> list[Finding]:
         return [Finding(name, (self.habits[name][:200],)) for name in names if name in self.habits]
@@ -101,12 +106,12 @@ def error_meaning(failure: Failure) -> list[Finding]:
 
 def input_returned(failure: Failure) -> list[Finding]:
     """The key holds the inputs only as text, in lines of `name = value`."""
-    echoes = [
-        set(re.findall(rf"(?m)^(\w+) = {re.escape(show(got))}$", given))
-        for got, given in zip(failure.got, failure.given)
-    ]
-    names = set.intersection(*echoes) if failure.comparable and weight(failure.got) > 3 else ()
-    return [Finding("gives an input back", (name,)) for name in sorted(names)]
+    echoed = []
+    for got, given in zip(failure.got, failure.given):
+        echoed.append(set(re.findall(rf"(?m)^(\w+) = {re.escape(show(got))}$", given)))
+    if not failure.comparable or weight(failure.got) <= 3:
+        return []
+    return [Finding("gives an input back", (name,)) for name in sorted(set.intersection(*echoed))]
 
 
 def table_or_plot(failure: Failure) -> list[Finding]:
@@ -124,11 +129,8 @@ def symptom(failure: Failure) -> list[Finding]:
         if isinstance(right[key], bool):
             return [Finding("a property fails", (key,))] if key in got else []
         got, right = got[key], right[key]
-    if in_words(got) != in_words(right):
-        return [
-            *failure.habit("* for @"),
-            Finding(shape_fault(got, right), ("Your result", in_words(got), in_words(right))),
-        ]
+    if (yours := in_words(got)) != (asked := in_words(right)):
+        return [*failure.habit("* for @"), Finding(shape_fault(got, right), ("Your result", yours, asked))]
     wrong = [a for a, b in zip(leaves(got), leaves(right)) if isinstance(a, float) and not same(a, b)]
     computed = weight(right) >= 3  # inf can also be a value that was picked, such as a threshold
     return [Finding("not finite")] if any(math.isnan(a) or (math.isinf(a) and computed) for a in wrong) else []
@@ -143,12 +145,13 @@ def shape_fault(got: Any, right: Any) -> str:
     return "broadcast" if items and in_words(got) == in_words([items] * len(items)) else "the wrong shape"
 
 
-def last_resort(failure: Failure) -> list[Finding]:
-    """The wider tolerance finds a known mistake that was made with a rounded constant."""
-    found = failure.related(loose, failure.right) or known_mistakes(failure, rtol=1e-3)
-    if found and found[0].why:
-        return found
-    return (found or symptom(failure)) + ([] if failure.error else failure.habit("ignores an argument"))
+def unused_argument(failure: Failure) -> list[Finding]:
+    return [] if failure.error else failure.habit("ignores an argument")
+
+
+def loose_relation(failure: Failure) -> list[Finding]:
+    found = failure.related(loose, failure.right)
+    return found + unused_argument(failure) if found else []
 
 
 DIAGNOSES: list[Callable[[Failure], list[Finding]]] = [
@@ -163,11 +166,17 @@ DIAGNOSES: list[Callable[[Failure], list[Finding]]] = [
     input_returned,
     table_or_plot,
     mistake_and_relation,
-    last_resort,
+    loose_relation,
+    lambda failure: known_mistakes(failure, rtol=1e-3),  # made with a rounded constant
+    lambda failure: symptom(failure) + unused_argument(failure),
     lambda failure: failure.habit("changes an array through a second name", "ignores rng"),
     lambda failure: failure.habit("draws random numbers") if failure.comparable else [],
 ]
 
 
 def diagnose(failure: Failure) -> list[Finding]:
-    return next(filter(None, (rule(failure) for rule in DIAGNOSES)), [])
+    for rule in DIAGNOSES:
+        with contextlib.suppress(Exception):  # the values are the student's, and may defeat a rule
+            if findings := rule(failure):
+                return findings
+    return []

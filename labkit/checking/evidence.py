@@ -56,11 +56,13 @@ def describe(error: BaseException) -> str:
     """The error, and the last line of the notebook's own code that it passed through."""
     report = traceback.TracebackException.from_exception(error)
     own = [step.line for step in report.stack if re.search("ipykernel_|ipython-input", step.filename)]
-    text, line = (error.msg, error.text) if isinstance(error, SyntaxError) else (str(error), own[-1] if own else "")
+    kind, text, line = type(error).__name__, str(error), own[-1] if own else ""
+    if isinstance(error, SyntaxError):
+        kind, text, line = "SyntaxError", error.msg, error.text
     if isinstance(error, NameError | AttributeError):  # Python's own report adds "Did you mean ...?"
         text = "".join(report.format_exception_only()).partition(": ")[2]
-    where = f"\nin the line: {str(line).strip()}"[:200] if line else ""
-    return f"{type(error).__name__}: {' '.join(text.split())}"[:300].removesuffix(": ") + where
+    where = f"\nin the line: {line.strip()}"[:200] if line else ""
+    return f"{kind}: {' '.join(text.split())}"[:300].removesuffix(": ") + where
 
 
 def habits(answer: Any) -> dict[str, str]:

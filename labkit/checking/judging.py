@@ -28,6 +28,18 @@ def carry(
     return failed, causes
 
 
+def shortfall(exercise: Exercise, got: list[Outcome], failed: list[int], causes: list[str], form_only: bool) -> Verdict:
+    """The verdict, not yet explained, on an answer that fails these parts."""
+    points = 0 if form_only else exercise.points - sum(exercise.parts[index].points for index in failed)
+    first = got[failed[0]]
+    if (stub := first.get("waits")) == exercise.name:
+        return Verdict("partly right" if points else "not attempted", points, RULES["words"]["unwritten"])
+    if stub:
+        return Verdict("waiting", points, f"It uses `{stub}`, which is not written yet.", blame=[stub])
+    crashed = "error" in first and "returned" not in first
+    return Verdict("partly right" if points else "crashed" if crashed else "wrong", points, blame=causes)
+
+
 def judge(exercise: Exercise, key: Key, seen: list[Outcome], earlier: Mapping[str, Verdict]) -> Verdict:
     """The verdict on one exercise, in the light of those on the exercises before it."""
     if concept := key.get("concepts", {}).get(exercise.name):
@@ -38,18 +50,15 @@ def judge(exercise: Exercise, key: Key, seen: list[Outcome], earlier: Mapping[st
     verdict = Verdict("correct", exercise.points)
     if form_only:
         verdict = Verdict("well formed", 0, "Its values are marked after you hand in.")
+    # In a graded exercise, a part without points only gives advice.
     if costly := [index for index in failed if exercise.parts[index].points or not exercise.points]:
         failed, causes = carry(exercise, record, got, costly, earlier)
         if not failed:
             advice = f"This is right, given the mistake in `{causes[-1]}`. Mend `{causes[-1]}`, then check both again."
             return Verdict("carried", exercise.points, advice)
-        points = 0 if form_only else exercise.points - sum(exercise.parts[index].points for index in failed)
-        if (stub := got[failed[0]].get("waits")) == exercise.name:
-            return Verdict("partly right" if points else "not attempted", points, RULES["words"]["unwritten"])
-        if stub:
-            return Verdict("waiting", points, f"It uses `{stub}`, which is not written yet.", blame=[stub])
-        crashed = "error" in got[failed[0]] and "returned" not in got[failed[0]]
-        verdict = Verdict("partly right" if points else "crashed" if crashed else "wrong", points, blame=causes)
+        verdict = shortfall(exercise, got, failed, causes, form_only)
+        if got[failed[0]].get("waits"):
+            return verdict
     if failed:
         with contextlib.suppress(Exception):  # a forged value may defeat the diagnosis, but never the scoring
             failure = Failure(exercise, record, got, failed, form_only)

@@ -4,7 +4,7 @@ import contextlib
 import math
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import product
+from itertools import chain, product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +14,8 @@ from labkit.checking.values import leaves, same
 
 type Array = Any
 type Relation = Callable[[list[Array], list[Array], list[Factor]], list[Finding]]
+
+MAX_PIECES = 4  # into which a result is taken apart; among more, a relation would be found by chance
 
 
 class Finding(NamedTuple):
@@ -38,12 +40,10 @@ def shuffled(got: Array, right: Array) -> bool:
 
 
 def unfilled(got: Array, right: Array) -> bool:
-    """Whether one end is still all 0 or all 1, as it was made, and the rest is right."""
-    ends = product((0, -1), ((got, right), (got.T, right.T)))
-    return any(
-        set(a[end].flat) in ({0}, {1}) and len(a) > 2 and close(np.delete(a, end, 0), np.delete(b, end, 0))
-        for end, (a, b) in ends
-    )
+    """Whether the first or the last row is still all 0 or all 1, as it was made, and the others are right."""
+    blank_ends = [end for end in (0, -1) if set(got[end].flat) in ({0}, {1})]
+    telling = len(right) > 2 and len(set(right.flat)) > 3
+    return telling and any(close(np.delete(got, end, 0), np.delete(right, end, 0)) for end in blank_ends)
 
 
 LAYOUTS: dict[str, Callable[[Array, Array], bool]] = {
@@ -61,7 +61,7 @@ LAYOUTS: dict[str, Callable[[Array, Array], bool]] = {
     "shifted by one": lambda got, right: len(right) > 2 and (close(got[1:], right[:-1]) or close(got[:-1], right[1:])),
     "in another shape": lambda got, right: got.shape != right.shape and shuffled(got, right),
     "in another order": shuffled,
-    "an end is never filled": lambda got, right: len(set(right.flat)) > 3 and unfilled(got, right),
+    "an end is never filled": lambda got, right: unfilled(got, right) or unfilled(got.T, right.T),
     "other labels": lambda got, right: set(right) <= {-1, 0, 1} and close(got, 2 * right - 1, (right + 1) / 2),
 }
 POWERS = [("", np.positive), ("squared", np.square), ("a root too many", np.sqrt)]
@@ -132,69 +132,65 @@ def exact(got: list[Array], right: list[Array], factors: list[Factor]) -> list[F
 
 
 def steady(table: Array) -> bool:
-    """Whether three or more entries are all the same, or are so in each row or in each column."""
-    means = (table.mean(axis, keepdims=True) for axis in range(table.ndim) if table.shape[axis] > 2)
-    return any(np.isfinite(mean).all() and mean.all() and np.allclose(table, mean, 1e-6, 0) for mean in means)
+    """Whether the entries, three or more, are the same throughout each row or throughout each column."""
+    means = (table.mean(axis, keepdims=True) for axis in range(table.ndim) if table.shape[axis] > 1)
+    usable = (mean for mean in means if np.isfinite(mean).all() and mean.all())
+    return table.size > 2 and any(np.allclose(table, mean, 1e-6, 0) for mean in usable)
 
 
 def loose(got: list[Array], right: list[Array], factors: list[Factor]) -> list[Finding]:
-    """An offset or a factor that has no usual cause, or else a near miss."""
+    """A near miss, or an offset or a factor that has no usual cause."""
     if [values.shape for values in got] != [values.shape for values in right]:
         return []
     yours, theirs = np.concatenate(got, None), np.concatenate(right, None)
-    gap, varied = yours - theirs, len(set(theirs)) > 1
-    if varied and not yours.any():
-        return [Finding("always 0")]
     if same(yours.tolist(), theirs.tolist(), 0.005, 1e-6):
         return [Finding("a near miss")]
-    offsets = {"the same amount": [abs(gap[0])] * len(got)} | {factor["label"]: factor["values"] for factor in factors}
+    if len(set(theirs)) < 2:
+        return []
+    if not yours.any():
+        return [Finding("always 0")]
+    gap = yours[0] - theirs[0]
+    offsets = {"the same amount": [abs(gap)] * len(got)} | {factor["label"]: factor["values"] for factor in factors}
     for label, sizes in offsets.items():
-        if (
-            varied
-            and np.isfinite(gap[0])
-            and close(gap * np.sign(gap[0]), np.repeat(sizes, [a.size for a in got]))
-            and gap[0]
-        ):
-            return [
-                Finding(
-                    "an offset", ("large" if gap[0] > 0 else "small", label), figure=f"yours - expected = {gap[0]:.4g}"
-                )
-            ]
+        offset = np.sign(gap) * np.repeat(sizes, [values.size for values in got])
+        if np.isfinite(gap) and close(yours - theirs, offset):
+            return [Finding("an offset", ("large" if gap > 0 else "small", label), figure=f"offset:   {gap:.4g}")]
     if weight(yours.tolist()) > 3 and (factor := ratio(yours, theirs)):
-        return [Finding("a constant factor", figure=f"yours / expected = {factor:.4g}")]
-    for name, compare in ("a factor that varies", np.divide), ("an offset that varies", np.subtract):
-        if weight(theirs.tolist()) > 8 and all(map(steady, map(compare, got, right))):
-            return [Finding(name)]
-    return []
+        return [Finding("a constant factor", figure=f"factor:   {factor:.4g}")]
+    in_proportion = weight(theirs.tolist()) > 8 and all(steady(a / b) for a, b in zip(got, right))
+    return [Finding("a factor that varies")] if in_proportion else []
 
 
-def pieces(values: list[Any]) -> Iterator[dict[str, list[Any]]]:
-    """The ways to take all these values apart alike: by key or position, and by column. Each piece has its index."""
+def ways_apart(values: list[Any]) -> Iterator[dict[str, list[Any]]]:
+    """Short values of one form, by key or position and then by column: for each index, that piece of every value."""
     if not all(isinstance(value, list | dict) for value in values):
         return
     keys = [list(value) if isinstance(value, dict) else range(len(value)) for value in values]
-    if len(keys[0]) <= 4 and all(other == keys[0] for other in keys):
+    if len(keys[0]) <= MAX_PIECES and all(other == keys[0] for other in keys):
         yield {f"[{key!r}]": [value[key] for value in values] for key in keys[0]}
     (width,) = {len(row) for table in values for row in table}
-    if width <= 4:
+    if width <= MAX_PIECES:
         yield {f"[:, {column}]": [[row[column] for row in table] for table in values] for column in range(width)}
 
 
 def relate(relation: Relation, got: Any, right: Any, factors: list[Factor], place: str = "") -> list[Finding]:
     """Look for the relation in the cases' whole values, or else in each wrong piece. The shortest account wins."""
     with contextlib.suppress(ValueError, TypeError), np.errstate(all="ignore"):  # they are not tables of numbers
-        yours, theirs = ([np.array(value).astype(float, casting="safe") for value in side] for side in (got, right))
-        if findings := relation(yours, theirs, factors):
+        if findings := relation(list(map(as_numbers, got)), list(map(as_numbers, right)), factors):
             return [finding._replace(details=(f"Your result{place}", *finding.details)) for finding in findings]
     accounts = []
     with contextlib.suppress(ValueError, TypeError, LookupError):  # they do not come apart that way
-        for parts in pieces(got + right):
-            pairs = {index: (values[: len(got)], values[len(got) :]) for index, values in parts.items()}
-            found = [
-                relate(relation, a, b, factors, place + index)
-                for index, (a, b) in pairs.items()
-                if not same(a, b, 1e-5)
-            ]
+        for pieces in ways_apart(got + right):
+            found = []
+            for index, values in pieces.items():
+                yours, theirs = values[: len(got)], values[len(got) :]
+                if not same(yours, theirs, 1e-5):
+                    found.append(relate(relation, yours, theirs, factors, place + index))
             if all(found):
-                accounts.append([finding for findings in found for finding in findings])
+                accounts.append(list(chain(*found)))
     return min(accounts, key=len, default=[])
+
+
+def as_numbers(value: Any) -> Array:
+    """Text is refused, even if it spells a number."""
+    return np.array(value).astype(float, casting="safe")

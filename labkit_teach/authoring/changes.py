@@ -306,7 +306,10 @@ def node_changes(node: ast.AST, arguments: list[str]) -> Replacements:
             yield "the numbers of rows and of columns mixed up", ast.Subscript(value, ast.Constant(1 - place))
         case ast.Tuple(names, ast.Store()):
             for order in itertools.permutations(names) if len(names) <= 4 else ():
-                yield "values unpacked in another order than they are returned", ast.Tuple(list(order), ast.Store())
+                yield (
+                    "two quantities in each other's place, as after unpacking in the wrong order",
+                    ast.Tuple(list(order), ast.Store()),
+                )
 
 
 def vague_changes(node: ast.AST, arguments: list[str]) -> Replacements:

@@ -17,13 +17,13 @@ from helpers import ROOT
 from scipy.special import expit
 
 from labkit.authoring.known import Known
-from labkit.checking.evidence import RULES
+from labkit.checking.evidence import RULES, habits
 from labkit.checking.judging import judge
 from labkit.checking.keys import load_key
-from labkit.checking.relations import exact, loose, relate
+from labkit.checking.relations import Finding, exact, loose, relate
 from labkit.errors import LabkitError
 from labkit.notebook import Cell
-from labkit.probes import Checks, Exercise, call
+from labkit.probes import Case, Checks, Exercise, call
 from labkit_teach.authoring.recorder import record
 from labkit_teach.authoring.slips import add_slips
 from labkit_teach.course import Course
@@ -111,6 +111,24 @@ def tried(name, body, before="", **options):
         ("loss", "return r[len(r)]", ["an index out of range"]),
         ("loss", "return np.zeros(len(X), 2)", ["two arguments where one belongs"]),
         ("loss", "return np.median(r**3) + 0.1 * r[0]", []),
+        ("loss", "s = 0\nfor e in r:\n    q = e * e\n    s = q\nreturn s / len(y)", ["overwrites its total"]),
+        ("loss", "for e in r:\n    s = 0\n    s += e * e\nreturn s / len(y)", ["resets its total in every round"]),
+        ("loss", "s = 1.0\nfor e in r:\n    s =+ e\ns = abs(s)\nreturn s", ["=+ or =- for += or -="]),
+        ("loss", "s = r @ r\nreturn s / s + r[0]", ["divides a number by itself"]),
+        ("loss", "far = (r > 0).astype(int)\nreturn r @ ~far", ["~ on integers"]),
+        ("loss", "v = r\nv[0] = 0.3\nreturn np.sin(r).sum()", ["changes an array through a second name"]),
+        ("loss", "return np.sum(r**2) / np.sqrt(len(y))", ["too large by the root of a count"]),
+        ("loss", "return np.mean((X @ w - abs(y)) ** 2)", ["the absolute value of y in its place"]),
+        ("loss", "return str(np.mean(r**2))", ["the wrong shape"]),
+        ("loss", "return np.trapz(r)", ["a name that the library lacks"]),
+        ("loss", "return np.mean(r, squared=True)", ["an unknown keyword"]),
+        ("loss", "return answer(w, X, y)", ["calls itself without end"]),
+        ("loss", "return r[w > 0].mean()", ["a mask of another length"]),
+        ("loss", "return r[r > 99].max()", ["nothing left to reduce"]),
+        ("loss", "return (r > 0) - (y > 0)", ["arithmetic on True and False"]),
+        ("shares", "return X", ["gives an input back"]),
+        ("shares", "return np.exp(X) / X.sum(axis=1, keepdims=True) ** 4", ["a factor that varies"]),
+        ("shares", "P = shares(w, X, y)\nP[-1] = 0\nreturn P", ["an end is never filled"]),
         ("pull", "pass", ["returns nothing"]),
         ("pull", "return X.T @ r / len(y)", ["only one of the results"]),
         ("pull", "return r.mean(), X.T @ r / len(y)", ["reversed"]),
@@ -132,6 +150,54 @@ def test_every_rule_has_words():
     assert {*RULES["code"], *RULES["errors"]} <= set(RULES["words"])
 
 
+def test_a_relation_is_found_in_one_column():
+    right = [[[1.37, 2.91, 0.4141], [0.2, 7.7, 3.1415], [5.5, 0.13, 2.718]]]
+    got = [[[a, b, math.log(c)] for a, b, c in right[0]]]
+    assert relate(exact, got, right, []) == [Finding("the logarithm", ("Your result[:, 2]",))]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "for e in r:\n    if e > 9:\n        return 0\nreturn 1",
+        "s = 0\nfor e in r:\n    s = s + e\nreturn s",
+        "s = 0\nfor row in X:\n    t = 0\n    for e in row:\n        t += e\n    s += t\nreturn s",
+        "best = np.inf\nfor e in r:\n    if e < best:\n        best, at = e, 1\nreturn best",
+        "best, at = np.inf, 0\nfor e in r:\n    if e < best:\n        at, best = 1, e\nreturn best",
+        "b = np.zeros(2)\nfor e in r:\n    b = b - 0.1 * e\nreturn b",
+        "return ((r > 0) & (y == 1)) ^ (y > 2), (y > 0) ^ 1, r / (r + 1), 2 * r / r + 1, r[0] / r[1] + 1",
+    ],
+)
+def test_sound_code_has_no_fault(code):
+    source = f"def answer(X, r, y):\n    {code.replace('\n', '\n    ')}\n"
+    assert not habits(run(source, {"__name__": "__main__"})["answer"]).keys() & RULES["code"]
+
+
+@pytest.mark.parametrize(
+    "body, ignores",
+    [
+        ("return np.random.permutation(x)", True),
+        ("rng = np.random.default_rng(0); return rng.permutation(x)", True),
+        ("return rng.permutation(x) if len(x) else np.random.choice(x)", True),
+        ("return rng.permutation(x)", False),
+        ("rng = np.random.default_rng(rng); return rng.permutation(x)", False),
+        ("return stats.permutation_test([x], max, rng=rng)", False),
+        ("np.random.seed(rng.integers(99)); return np.random.permutation(x)", False),
+    ],
+)
+def test_ignoring_the_generator(body, ignores):
+    answer = run(f"def answer(x, rng):\n    {body}\n", {"__name__": "__main__"})["answer"]
+    assert ("ignores rng" in habits(answer)) == ignores
+
+
+def test_a_graded_value_with_no_inputs_is_not_given_away():
+    checks = Checks({"total": Exercise("total")}, False)
+    checks.exercises["total"].part("the total", 1)(lambda value, rng: [Case({}, value)])
+    key = record(SimpleNamespace(sources_hash="", cells=[]), checks, {"total": 4.321}, {}, 1, False)
+    verdict = verdict_on(checks.exercises["total"], key, -4.321)
+    assert (verdict.state, verdict.mistakes, verdict.expected) == ("wrong", [], "")
+
+
 def test_a_relation_combines_with_a_known_mistake():
     assert tried("loss", "return np.sum(abs(r))", with_mistake=True).mistakes == ["absolute", "too large by a count"]
 
@@ -147,11 +213,13 @@ def test_what_was_returned_is_shown_and_not_what_the_probe_made_of_it():
     assert re.search(r"yours: +\[[^,]+,[^,]+,[^,]+\]\n", tried("pull", "return X.T @ r / len(y)").expected)
 
 
-@pytest.mark.parametrize("body", ["return -np.mean(r**2)", "return np.mean(r**2) + 0.3", "return r**2"])
+@pytest.mark.parametrize(
+    "body", ["return -r @ r", "return np.mean(r**2) + 0.3", "return 1.7 * np.mean(r**2)", "return r**2"]
+)
 def test_graded_feedback_holds_no_value_from_which_to_work_the_expected_one_out(body):
     verdict = tried("loss", body)
     assert verdict.mistakes and not verdict.example and "yours" in verdict.expected
-    assert not re.search(r"\d\.\d\d", verdict.message)
+    assert not re.search(r"\d\.\d", verdict.message)
 
 
 def test_an_assessed_lab_judges_and_diagnoses_form_alone():

@@ -93,6 +93,11 @@ def test_a_students_text_stays_text(lab, shown):
     assert "&lt;img" in shown[0]["text/html"] and "<img" not in shown[0]["text/html"]
 
 
+def test_a_number_with_an_exponent_is_kept_on_one_line(lab, shown):
+    lab.check("sigmoid", lambda z: np.tanh(z) / 3e5)
+    assert 'nowrap">' in shown[0]["text/html"]
+
+
 def test_wrong_names_list_the_right_ones(lab):
     with pytest.raises(LabkitError, match="in quotes: count_flows"):
         lab.hint(0.5)
@@ -162,12 +167,16 @@ def test_cells_in_a_shell_tell_the_truth():
         "gradient([1], 0, __import__('numpy').ones((2, 1)), 1)",
         "def sigmoid(z):\n    return (z",
         "lab.check('sigmoid', sigmoid)",
+        "lab.hint('sigmod')",
+        'raise labkit.NotAttempted("Question 1")',
         "from scipy.special import expit\ndef sigmoid(z):\n    return expit(z)",
         "lab.check('sigmoid', sigmoid)",
     ]
     program = f"import IPython\nfor cell in {cells}: IPython.InteractiveShell.instance(colors='nocolor').run_cell(cell)"
     text = subprocess.check_output([sys.executable, "-c", program], text=True)
     assert text.count("waits for `sigmoid`") == 2 and "NameError: name 'scores'" in text
+    assert "LabkitError: There is no exercise" in text and "session.py" not in text
+    assert "Question 1: not attempted\nReplace the line `raise labkit.NotAttempted(...)` with your code" in text
     assert "sigmoid: crashed (0/2)\nIts cell has a syntax error" in text and text.endswith("sigmoid: correct (2/2)\n")
 
 

@@ -6,6 +6,7 @@ from decimal import Decimal
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 
 from labkit.checking.values import form, in_words, leaves, plain, same, show
 
@@ -15,6 +16,10 @@ from labkit.checking.values import form, in_words, leaves, plain, same, show
 )
 def test_the_container_does_not_matter(value):
     assert plain(value) == [1.0, 2.0]
+
+
+def test_a_sparse_matrix_is_its_values():
+    assert plain(sparse.eye(2)) == [[1, 0], [0, 1]]
 
 
 def test_an_endless_result_is_refused():
@@ -46,4 +51,5 @@ def test_descriptions():
     assert form(value) == "[2 × [2 × number]]" and form(math.nan) == "nan"
     assert in_words(value) == "2 rows, each a sequence of 2 numbers"
     assert in_words([[1.0, 2.0], "a"]) == "2 items (a sequence of 2 numbers; text)"
+    assert in_words(["1", "-1"]) == "a sequence of 2 pieces of text" and in_words("date 2024-05-08") == "a date"
     assert leaves({"a": value, "b": "c"}) == [1.5, 0, 3, 4, "c"]
