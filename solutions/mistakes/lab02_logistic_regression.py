@@ -49,6 +49,19 @@ def exchanged_labels(flows: pd.DataFrame) -> Any:
     return flows.assign(label=-solution.add_label(flows)["label"])
 
 
+TEXT_LABELS = "Your labels are text. The loss multiplies by them, so write the numbers without quotes."
+
+
+@mistake("add_label", TEXT_LABELS, carry=False)
+def signed_text(flows: pd.DataFrame) -> Any:
+    return flows.assign(label=solution.add_label(flows)["label"].map("{:+}".format))
+
+
+@mistake("add_label", TEXT_LABELS, carry=False)
+def plain_text(flows: pd.DataFrame) -> Any:
+    return flows.assign(label=solution.add_label(flows)["label"].astype(str))
+
+
 @mistake(
     "add_label",
     'What you return has no column "label". Return the whole table, with that column in it. `assign` gives a new '
@@ -109,6 +122,11 @@ def histogram(flows: pd.DataFrame, **options: Any) -> Any:
 @mistake("plot_sizes", "Your histogram has 10 bins, as the example does. The task asks for `bins=15`.")
 def bins_of_the_example(flows: pd.DataFrame) -> Any:
     return histogram(flows, bins=10)
+
+
+@mistake("plot_sizes", 'Your histogram counts both classes together. Give each its own bars, with `hue="class"`.')
+def classes_together(flows: pd.DataFrame) -> Any:
+    return histogram(flows.assign(**{"class": "any"}), bins=15)
 
 
 @accepted("plot_sizes")
