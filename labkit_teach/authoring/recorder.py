@@ -23,6 +23,7 @@ from labkit_teach.authoring.comparable import refuse_incomparable, refuse_partly
 from labkit_teach.authoring.factors import factors
 from labkit_teach.authoring.mistakes import load_known
 from labkit_teach.authoring.slips import add_slips, rounded
+from labkit_teach.authoring.stored import reuse_slips
 from labkit_teach.authoring.trials import add_trials
 from labkit_teach.course import LabFiles
 from labkit_teach.dependencies import dependencies
@@ -208,7 +209,8 @@ def record_keys(lab: LabFiles, rehearsed: Lab, namespace: dict[str, Any]) -> lis
         keys.append(record(lab, checks, namespace, known, seed, form_only))
         if faults := unfairness(checks, keys[-1], namespace, known):
             raise LabkitError("\n".join([f"{lab.checks} and {lab.mistakes}, on seed {seed}:", *faults]))
-    add_slips(keys, lab, checks, namespace, list(known.values()))
+    if not reuse_slips(lab, keys, checks):
+        add_slips(keys, lab, checks, namespace, list(known.values()))
     if not checks.assessed:
         add_trials(keys[0], checks, namespace)
     return keys

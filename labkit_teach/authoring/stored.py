@@ -59,22 +59,41 @@ def solution_file(lab: LabFiles, outputs: list[Outputs]) -> str:
     return notebook_file(notebook)
 
 
-def outline(key: Key) -> str:
-    """What every processor records alike. A slip may magnify the last digit until it is kept on one and not another."""
-    records = {name: {**record, "slips": None} for name, record in key["records"].items()}
-    return NUMBER.sub("0", json.dumps(records))
+def slip_finder() -> str:
+    """The hash of the code that finds slips."""
+    here = Path(__file__).parent
+    paths = here / "changes.py", here / "slips.py", PACKAGE / "checking/relations.py"
+    return text_hash(path.read_text() for path in paths)
+
+
+def still_holds(path: Path, key: Key, checks: Checks) -> bool:
+    """Whether the stored key was made as this fresh one was, and the solution still passes by it."""
+    if recorded_from(path) != key["sources_hash"]:
+        return False
+    old = json.loads(path.read_bytes())
+    return old.get("slips_found_by") == slip_finder() and not any(
+        failing(checks.exercises[name], record["right"][0], old["records"][name]["right"])
+        for name, record in key["records"].items()
+        if name not in key.get("concepts", {})
+    )
+
+
+def reuse_slips(lab: LabFiles, keys: list[Key], checks: Checks) -> bool:
+    """Copy the stored slips, if they hold. Finding them is most of a build, and each processor finds a few others."""
+    places = list(zip([lab.public_key, lab.secret_key], keys))
+    if not all(still_holds(path, key, checks) for path, key in places):
+        return False
+    for path, key in places:
+        for name, record in load_key(path)["records"].items():
+            if "slips" in record:
+                key["records"][name]["slips"] = record["slips"]
+    return True
 
 
 def key_file(lab: LabFiles, path: Path, key: Key) -> str:
-    """The stored key stays if it differs only as processors do, and the solution still passes by it."""
-    finder = text_hash(Path(__file__).with_name(name).read_text() for name in ("changes.py", "slips.py"))
-    stamped = {**key, "slips_found_by": finder}
-    fresh = json.dumps(stamped, separators=(",", ":")) + "\n"
-    if recorded_from(path) != key["sources_hash"]:
+    """The stored key stays if it differs only in numbers, and still holds."""
+    fresh = json.dumps({**key, "slips_found_by": slip_finder()}, separators=(",", ":")) + "\n"
+    stored = path.read_text() if path.is_file() else ""
+    if stored == fresh or NUMBER.sub("0", stored) != NUMBER.sub("0", fresh):
         return fresh
-    old, exercises = load_key(path), Checks.load(lab.checks).exercises
-    if {**old, "records": outline(old)} != {**stamped, "records": outline(key)}:
-        return fresh
-    records = [(exercises[name], record, old["records"][name]) for name, record in key["records"].items()]
-    passes = not any(failing(exercise, new["right"][0], was["right"]) for exercise, new, was in records)
-    return path.read_text() if passes else fresh
+    return stored if still_holds(path, key, Checks.load(lab.checks)) else fresh

@@ -13,7 +13,6 @@ from labkit import files
 from labkit.errors import LabkitError
 from labkit_teach.authoring.build import build, stale
 from labkit_teach.authoring.new import scaffold
-from labkit_teach.authoring.stored import key_file
 from labkit_teach.course import LabFiles
 
 MISTAKES = """
@@ -73,11 +72,10 @@ def test_another_processors_digits_and_pixels_change_no_file(lab):
 
 @pytest.mark.parametrize("finder, rewritten", [({}, False), ({"slips_found_by": "an earlier labkit"}, True)])
 def test_other_slips_rewrite_a_key_only_when_labkit_has_changed(lab, finder, rewritten):
-    fresh = json.loads(lab.public_key.read_bytes())
     stored = json.loads(lab.public_key.read_bytes()) | finder
     stored["records"]["slope"]["slips"].pop()
-    lab.public_key.write_text(json.dumps(stored))
-    assert json.loads(key_file(lab, lab.public_key, fresh)) == (fresh if rewritten else stored)
+    lab.public_key.write_text(json.dumps(stored, separators=(",", ":")) + "\n")
+    assert build(lab) == [lab.public_key] * rewritten
 
 
 def test_the_handout_has_stubs_in_place_of_answers(lab):
