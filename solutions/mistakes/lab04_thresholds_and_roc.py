@@ -383,6 +383,15 @@ def gaps(y: Array, scores: Array) -> Array:
 
 @mistake(
     "ranking_probability",
+    "You compare the first malignant biopsy with the first benign one, the second with the second, and so on, as "
+    "`zip` does. Each malignant biopsy must be compared with every benign one.",
+)
+def zipped_pairs(y: Array, scores: Array) -> Any:
+    return np.mean([(a > b) + (a == b) / 2 for a, b in zip(scores[y == 1], scores[y == 0], strict=False)])
+
+
+@mistake(
+    "ranking_probability",
     "A tied pair counts one and a half: once as a win, and a half as a tie. A win needs a strictly higher score.",
 )
 def ties_counted_twice(y: Array, scores: Array) -> Any:

@@ -364,6 +364,16 @@ def surplus(W: Array, b: Array, X: Array, y: Array) -> Array:
 
 
 @mistake(
+    "cross_entropy",
+    "You add a term log(1 - p) for each wrong class, as in the loss for two classes. Here a flower costs only "
+    "-log p of its true class: the softmax already makes the classes compete.",
+)
+def yes_or_no_for_each_class(W: Array, b: Array, X: Array, y: Array, penalty: float) -> Any:
+    P = solution.softmax(X @ W + b)
+    return -np.log(np.where(solution.one_hot(y, len(b)), P, 1 - P)).sum() / len(y) + penalty / 2 * np.sum(W**2)
+
+
+@mistake(
     "gradient",
     "You have observed minus predicted, which points downhill. The gradient points uphill; it is the update "
     "that reverses it.",
@@ -514,6 +524,17 @@ def updated_in_turn(X: Array, y: Array, k: int, penalty: float, rate: float, ste
     for _ in range(steps):
         W = W - rate * solution.gradient(W, b, X, y, penalty)[0]
         b = b - rate * solution.gradient(W, b, X, y, penalty)[1]
+    return W, b
+
+
+@mistake(
+    "gradient_descent",
+    "Each update replaces `W` and `b` by the step, and forgets their old values. Did you write `=-` for `-=`?",
+)
+def replaced_by_the_step(X: Array, y: Array, k: int, penalty: float, rate: float, steps: int) -> Any:
+    W, b = np.zeros((X.shape[1], k)), np.zeros(k)
+    for _ in range(steps):
+        W, b = (-rate * slope for slope in solution.gradient(W, b, X, y, penalty))
     return W, b
 
 
@@ -679,6 +700,11 @@ def fold_losses(fit: Answer, X: Array, y: Array, folds: Array, penalty: float, r
     """`rows` turns a fold's mask into the rows to fit on and the rows to measure on."""
     splits = [rows(folds == fold) for fold in np.unique(folds)]
     return [solution.cross_entropy(*fit(X[a], y[a], penalty), X[b], y[b], charge) for a, b in splits]
+
+
+@mistake("cv_loss", "You divide by 5, but the number of folds can differ. Take it from `folds`.")
+def five_folds(fit: Answer, X: Array, y: Array, folds: Array, penalty: float) -> Any:
+    return solution.cv_loss(fit, X, y, folds, penalty) * len(np.unique(folds)) / 5
 
 
 @mistake(

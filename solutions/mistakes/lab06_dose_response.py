@@ -439,6 +439,16 @@ def one_degree(smaller: float, larger: float, extra: int) -> Any:
 
 @mistake(
     "combination_index",
+    "You combine the three relative errors. That rule is for a product or a ratio, and C is a sum of two ratios. "
+    "Find its three derivatives, and use the delta method.",
+)
+def relative_errors_combined(ed50s: Array, errors: Array) -> Any:
+    index = solution.combination_index(ed50s, errors)[0]
+    return index, index * np.linalg.norm(errors / ed50s)
+
+
+@mistake(
+    "combination_index",
     "Your fractions are upside down. Each is the mixture's dose as a share of the dose that the drug needs alone.",
 )
 def upside_down(ed50s: Array, errors: Array) -> Any:
