@@ -162,9 +162,8 @@ def gradebook(sheet: Sheet, system: str, lab: str, column: str | None) -> Roster
         chosen = assignment_for(assignments, sheet.header, lab, column)
         if not chosen.most:
             raise LabkitError(f"gives no maximum in points for {chosen.title}, so totals cannot be filled in there.")
-        kept = [
-            place for title in form.kept.split() if (place := (places | {"*": chosen.place}).get(title)) is not None
-        ]
+        places["*"] = chosen.place
+        kept = [places[title] for title in form.kept.split() if title in places]
         top = [[maxima[place] for place in kept]] if maxima else []
         header = [sheet.header[place] for place in kept]
         target = Target(header=header, top=top, column=kept.index(chosen.place), most=chosen.most)

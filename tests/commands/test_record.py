@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+import time
 import zipfile
 from base64 import b64encode
 from concurrent.futures import ThreadPoolExecutor
@@ -147,6 +148,7 @@ def test_no_acknowledged_mark_is_lost_to_grading_or_to_a_kill(out, tmp_path):
         def mark():
             while len(acknowledged) < 20 or len(column(out, "q1")) < 13:
                 acknowledged.append(desk.stdout.readline().strip())
+                time.sleep(0.02)  # without a pause, grading seldom gets its turn to write
                 print(file=desk.stdin, flush=True)
             desk.kill()  # in the middle of the next one
 
@@ -242,6 +244,13 @@ def test_format_1_is_whole_without_the_course_or_the_uploads(old, tmp_path, monk
     assert question.title and question.rubric.startswith("- 1 point: reads from the table")
     type_marks(copy, {"bo/lab02": WRITTEN})
     assert "q3: 2 (marks.csv) stands, against 1" in run("merge", old, copy) and column(old, "q1")["bo/lab02"] == "1"
+
+
+@pytest.mark.parametrize("lab, points", [("lab08", "25.5"), ("lab10", "18")])
+def test_a_notebook_of_format_1_earns_what_it_did(tmp_path, lab, points):
+    shutil.unpack_archive(ROOT / "tests/fixtures/format1/notebooks.zip", tmp_path)
+    grade(out := tmp_path / "marks", *tmp_path.glob(f"{lab}*.ipynb"))
+    assert [*column(out, "auto_total").values(), *column(out, "notes").values()] == [points, ""]
 
 
 def test_format_1_is_whole_on_the_desk(old):
