@@ -4,7 +4,7 @@ import contextlib
 import math
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import chain, product
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -147,8 +147,8 @@ def loose(got: list[Array], right: list[Array], factors: list[Factor]) -> list[F
         return [Finding("a near miss")]
     if len(set(theirs)) < 2:
         return []
-    if not yours.any():
-        return [Finding("always 0")]
+    if np.ptp(yours) < 1e-9 and (yours.size > 2 or not yours.any()):
+        return [Finding("always the same")]
     gap = yours[0] - theirs[0]
     offsets = {"the same amount": [abs(gap)] * len(got)} | {factor["label"]: factor["values"] for factor in factors}
     for label, sizes in offsets.items():
@@ -181,13 +181,16 @@ def relate(relation: Relation, got: Any, right: Any, factors: list[Factor], plac
     accounts = []
     with contextlib.suppress(ValueError, TypeError, LookupError):  # they do not come apart that way
         for pieces in ways_apart(got + right):
-            found = []
+            account: list[Finding] = []
             for index, values in pieces.items():
                 yours, theirs = values[: len(got)], values[len(got) :]
-                if not same(yours, theirs, 1e-5):
-                    found.append(relate(relation, yours, theirs, factors, place + index))
-            if all(found):
-                accounts.append(list(chain(*found)))
+                if same(yours, theirs, 1e-5):
+                    continue
+                if not (found := relate(relation, yours, theirs, factors, place + index)):
+                    break
+                account += found
+            else:
+                accounts.append(account)
     return min(accounts, key=len, default=[])
 
 

@@ -89,6 +89,7 @@ OPERATORS: dict[type, list[tuple[type, str]]] = {
     ast.Eq: [(ast.NotEq, "a test for equality the wrong way round")],
 }
 PIECES = {ast.Add: "a term", ast.Sub: "a term", ast.Mult: "a factor", ast.Div: "a divisor", ast.Pow: "a power"}
+REDUCTIONS = {"sum": "the sum", "mean": "the mean", "median": "the median"}
 REVERSIBLE = {ast.Sub: "subtraction", ast.Div: "division", ast.Pow: "power", ast.MatMult: "matrix product"}
 NUMBERS = ["1", "0.5", "2", "{} + 1", "{} - 1", "1 - {}"]
 RARER_NUMBERS = ["2 * {}", "{} / 2", "{} ** 2", "{} ** 0.5", "1 / {}", "-{}"]
@@ -190,6 +191,8 @@ def call_changes(node: ast.Call) -> Replacements:
             yield "two arguments of a function exchanged", ast.Call(node.func, exchanged, node.keywords)
     if node.args:
         yield from step_changes(name, node.args[0])
+    if name in REDUCTIONS and len(node.args) == 1:
+        yield from order_changes(node, REDUCTIONS[name])
     if name in ("range", "arange") and 0 < len(node.args) < 3:
         *start, stop = map(ast.unparse, node.args)
         first, function = start[0] if start else "0", ast.unparse(node.func)
@@ -197,6 +200,26 @@ def call_changes(node: ast.Call) -> Replacements:
         yield "a loop or a range that goes one too far", expression(f"{function}({first}, {stop} + 1)")
         yield "a loop or a range that starts one too late", expression(f"{function}({first} + 1, {stop})")
     yield from keyword_changes(node)
+
+
+def order_changes(node: ast.Call, reduction: str) -> Replacements:
+    """A sum or the like, taken before the last step that belongs to each of its terms."""
+
+    def reduced(terms: ast.expr) -> ast.Call:
+        return ast.Call(node.func, [terms], node.keywords)
+
+    match node.args[0]:
+        case ast.Call(function, [terms]) as step if called(step) in STEPS:
+            words = f"{STEPS[called(step)]} applied after {reduction}, and not to each term"
+            yield words, ast.Call(function, [reduced(terms)])
+        case ast.BinOp(terms, ast.Pow(), power):
+            yield (
+                f"a power applied after {reduction}, and not to each term",
+                ast.BinOp(reduced(terms), ast.Pow(), power),
+            )
+        case ast.BinOp(left, ast.Mult() | ast.Div() as operator, right):
+            words = f"{reduction} taken of each side of a product or a ratio, and not of the whole"
+            yield words, ast.BinOp(reduced(left), operator, reduced(right))
 
 
 def step_changes(name: str, inner: ast.expr) -> Replacements:
@@ -259,6 +282,9 @@ def arithmetic_changes(node: ast.BinOp, arguments: list[str]) -> Replacements:
         yield f"{piece}{mention(right, arguments)} left out", left
         if isinstance(operator, ast.Add | ast.Mult):
             yield f"{piece}{mention(left, arguments)} left out", right
+    if isinstance(operator, ast.Pow) and isinstance(left, ast.BinOp) and isinstance(left.op, ast.Add | ast.Sub):
+        terms = ast.BinOp(ast.BinOp(left.left, operator, right), left.op, ast.BinOp(left.right, operator, right))
+        yield "each term raised to a power by itself, where the whole sum or difference should be", terms
     yield from bracket_changes(node)
 
 

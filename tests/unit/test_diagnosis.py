@@ -30,6 +30,7 @@ from labkit_teach.course import Course
 from labkit_teach.syntax import statements
 
 CELLS = itertools.count()
+EACH_TERM = "each term raised to a power by itself, where the whole sum or difference should be"
 SOLUTION = """
 def loss(w, X, y):
     return np.mean((X @ w - y) ** 2)
@@ -126,6 +127,9 @@ def tried(name, body, before="", **options):
         ("loss", "return r[w > 0].mean()", ["a mask of another length"]),
         ("loss", "return r[r > 99].max()", ["nothing left to reduce"]),
         ("loss", "return (r > 0) - (y > 0)", ["arithmetic on True and False"]),
+        ("loss", "return np.mean((X @ w) ** 2 - y**2)", [EACH_TERM]),
+        ("loss", "return np.mean(r) ** 2", ["a power applied after the mean, and not to each term"]),
+        ("shares", "return np.exp(X) / np.exp(X)", ["always the same"]),
         ("shares", "return X", ["gives an input back"]),
         ("shares", "return np.exp(X) / X.sum(axis=1, keepdims=True) ** 4", ["a factor that varies"]),
         ("shares", "P = shares(w, X, y)\nP[-1] = 0\nreturn P", ["an end is never filled"]),
