@@ -1,3 +1,5 @@
+import zipfile
+
 import pytest
 from helpers import ROOT, Graded, grades, labkit, type_marks
 
@@ -15,10 +17,11 @@ def test_a_filled_in_notebook_gets_full_marks_and_a_slip_costs_once(lab, tmp_pat
     uploads = {
         "done.ipynb": notebook(filled_in(lab)),
         "blank.ipynb": lab.handout.read_bytes(),
+        "old.ipynb": zipfile.Path(ROOT / "tests/fixtures/format1/notebooks.zip", f"{lab.name}.ipynb").read_bytes(),
         "slip.ipynb": students.notebook(students.cells({early: distorted(early)})),
     }
     graded = Graded(lab, tmp_path, uploads)
-    assert graded.lost("slip") == {early}
+    assert graded.lost("slip") == {early} and graded.lost("old") == set()
     type_marks(graded.out, {"done": {name: f"{question.points:g}" for name, question in written.items()}})
     assert lab.name in labkit("grade", "--out", graded.out)
     rows = grades(graded.out)
