@@ -1,5 +1,6 @@
 """Whether the grader's short cuts change any result: python -m benchmarks.same_grades --help"""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import zip_longest
@@ -8,6 +9,7 @@ import click
 
 from benchmarks.classes import Alternative, Students, alternatives, breakages, cleared
 from benchmarks.timing import ROOT, table
+from examples.made_up import cell
 from labkit.notebook import read_cells
 from labkit.probes import Checks
 from labkit.running.scoring import code_cells
@@ -19,14 +21,27 @@ from labkit_teach.grading.program import Program
 from labkit_teach.grading.selection import Selector
 from labkit_teach.grading.settings import Settings
 
+SEEDING = """
+import numpy.random
+numpy.random.default_rng = lambda seed=None, make=numpy.random.default_rng: make(0 if seed is None else seed)
+"""
+
 
 def assessed(lab: LabFiles, notebooks: Mapping[str, bytes], settings: Settings) -> dict[str, Assessment]:
     works = ((name, Work(content)) for name, content in notebooks.items())
     return dict(Assessor(lab, secret_key(lab), settings).assess_all(works))
 
 
+def seeded(content: bytes) -> bytes:
+    """Seaborn bootstraps its bands with an unseeded generator, so two full runs would draw different figures."""
+    notebook = json.loads(content)
+    notebook["cells"].insert(0, cell(SEEDING))
+    return json.dumps(notebook).encode()
+
+
 def differences(lab: LabFiles, notebooks: Mapping[str, bytes], seconds: float = Settings.seconds) -> list[str]:
     """Where a full run gives other points, diagnoses, or outputs of the student's own cells."""
+    notebooks = {name: seeded(content) for name, content in notebooks.items()}
     chosen, full = (assessed(lab, notebooks, Settings(seconds=seconds, everything=each)) for each in (False, True))
     selector, found = Selector(lab, Checks.load(lab.checks)), []
     for name, content in notebooks.items():

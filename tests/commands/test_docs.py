@@ -44,7 +44,8 @@ def test_the_demo_class_is_what_the_demo_says(tmp_path):
 
 def test_links_lead_to_files():
     for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
-        links = re.findall(r"\]\(([^)#:]+)[)#]", path.read_text())
+        prose = re.sub(r"`[^`\n]+`", "code", path.read_text())
+        links = re.findall(r"\]\(([^)#:]+)[)#]", prose)
         assert [link for link in links if not (path.parent / link).exists()] == []
 
 
