@@ -2,16 +2,20 @@
 
 import json
 import sys
+import time
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from labkit import files
 from labkit.checking.keys import load_key
 from labkit.errors import LabkitError
-from labkit_teach.course import Course
+from labkit.probes import Checks
+from labkit_teach.course import Course, LabFiles
 from labkit_teach.grading.assess import Assessor, Work
+from labkit_teach.grading.assessment import Assessment
 from labkit_teach.grading.settings import MB, Settings
-from labkit_teach.intake.submissions import one_students
+from labkit_teach.intake.submissions import Handed, one_students
 
 # Gradescope's default is half a processor for ten minutes, and 768 MB, of which the grader's own processes take half.
 SETTINGS = Settings("user", seconds=40, patience=500, memory=384 * MB)
@@ -19,17 +23,30 @@ SETTINGS = Settings("user", seconds=40, patience=500, memory=384 * MB)
 AS_TEXT = {"output_format": "text", "test_output_format": "text", "stdout_visibility": "hidden"}
 
 
+def best_of(notebooks: list[Handed], lab: LabFiles) -> tuple[Handed, Assessment]:
+    """They share the time that one notebook has."""
+    end, key = time.monotonic() + SETTINGS.patience, load_key(lab.secret_key)
+    tried: list[tuple[Handed, Assessment]] = []
+    for handed in notebooks:
+        if handed.content and (left := end - time.monotonic()) > SETTINGS.seconds:
+            assessor = Assessor(lab, key, replace(SETTINGS, patience=left))
+            tried += assessor.assess_all([(handed, Work(handed.content, handed.helpers))])
+    handed, assessment = max(tried, key=lambda pair: sum(verdict.points for verdict in pair[1].verdicts.values()))
+    if len(notebooks) > 1:
+        assessment.flags.append(f"One attempt holds {len(notebooks)} notebooks, and there was time for {len(tried)}")
+    return handed, assessment
+
+
 def results(root: Path) -> dict[str, Any]:
     [lab] = Course(root / "source/course").labs()
     try:
-        submission = one_students(root / "submission", lab)
+        submission, *others = one_students(root / "submission", lab)
     except LabkitError as error:
         return {"score": 0, "output": f"{error} Please hand in your .ipynb file."}
     if submission.content is None:
         return {"score": 0, "output": f"{submission.notes[0]}. Please hand in your .ipynb file."}
-    assessor = Assessor(lab, load_key(lab.secret_key), SETTINGS)
-    [(_, assessment)] = assessor.assess_all([(None, Work(submission.content, submission.helpers))])
-    checks = assessor.checks
+    submission, assessment = best_of([submission, *others], lab)
+    checks = Checks.load(lab.checks)
     tests = [
         {
             "name": name,

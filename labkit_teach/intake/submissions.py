@@ -11,7 +11,16 @@ from typing import NamedTuple
 
 from labkit.errors import LabkitError, Unreadable
 from labkit_teach.course import LabFiles
-from labkit_teach.intake.attempts import GRADED, OTHER_LAB, Attempt, Student, choose, newest_first, version_of
+from labkit_teach.intake.attempts import (
+    GRADED,
+    OTHER_LAB,
+    Attempt,
+    Student,
+    choose,
+    contenders,
+    newest_first,
+    version_of,
+)
 from labkit_teach.intake.files import File, Recogniser, imports_in
 from labkit_teach.intake.formats import Claim, student
 from labkit_teach.intake.names import Vocabulary
@@ -200,19 +209,21 @@ class Handed(NamedTuple):
     notes: list[str]
 
 
-def one_students(folder: Path, lab: LabFiles) -> Handed:
-    """The notebook that counts, in a folder that is known to be one student's."""
+def one_students(folder: Path, lab: LabFiles) -> list[Handed]:
+    """The notebooks that could count, likeliest first, in a folder that is known to be one student's."""
     recogniser = Recogniser([lab])
     files = [recogniser.look_at(upload) for upload in collect([folder])]
     scripts, who = Scripts([(None, file) for file in files]), student("", "", "")
     entries = [Entry(Claim(who, file.upload.name), file, scripts.beside(None, file)) for file in files if file.wanted]
     if not entries:
-        return Handed(None, {}, ["There is no notebook in the submission"])
+        return [Handed(None, {}, ["There is no notebook in the submission"])]
     attempts = [attempt_of(entry, who.key, lab.name, 1) for entry in entries]
-    # Of several, the one under the handout's name is the likeliest to be meant.
-    choice = choose(attempts, lambda attempt: (attempt.base_name == lab.handout.name,))
-    entry = entries[attempts.index(choice.attempt)]
-    notes = [note.replace("the best counts", "this one counts") for note in choice.notes]
-    if entry.file.problem:
-        return Handed(None, {}, notes)
-    return Handed(entry.file.upload.read(), {name: upload.read() for name, upload in entry.helpers.items()}, notes)
+
+    def handed(attempt: Attempt) -> Handed:
+        entry, notes = entries[attempts.index(attempt)], choose(attempts, lambda rival: (rival is attempt,)).notes
+        if entry.file.problem:
+            return Handed(None, {}, notes)
+        return Handed(entry.file.upload.read(), {name: upload.read() for name, upload in entry.helpers.items()}, notes)
+
+    rivals = sorted(contenders(attempts), key=lambda attempt: attempt.base_name != lab.handout.name)
+    return list(map(handed, rivals or [choose(attempts).attempt]))

@@ -78,7 +78,9 @@ def test_one_slip_costs_once_and_students_reach_neither_solution_nor_results(roo
     attempts = [*(f"open('{root}/{name}')" for name in private), f"open('{root}/results/results.json', 'w')"]
     greedy = "hoard = [np.ones(2**23) for _ in range(12)]"  # 768 MB
     cells = [*quick(SLIPS["unknown sigmoid"]), *map(cell, [*attempts, greedy, "raise ValueError('<b>')"])]
-    graded, printed = run(root, notebook(cells))
+    worse = notebook(quick(SLIPS["unknown sigmoid"], SLIPS["infinite loss"], SLIPS["sign of zero"]))
+    graded, printed = run(root, notebook(cells), {LAB.handout.name: worse})
+    assert "the best counts: work.ipynb" in graded["output"] and "holds 2 notebooks" in printed
     assert graded["output"].count("PermissionError") == 3 and "ran out of memory" in graded["output"]
     assert "<b>" in graded["output"] and graded["output_format"] == graded["test_output_format"] == "text"
     assert [test["name"] for test in graded["tests"] if test["status"] == "failed"] == ["sigmoid"]
