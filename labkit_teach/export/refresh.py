@@ -1,5 +1,6 @@
 """Bringing every export up to date, from the record alone."""
 
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -99,7 +100,14 @@ def listing(book: Gradebook, written: list[Written]) -> list[str]:
     lines = [f"  {out / name!s:{width}}  {about}" for name, about in written]
     if disputes := [f"  {row.name}: {text}" for row in book.rows for text in row.disagreements if text in row.flags]:
         lines += ["Settle these disagreements on the desk, or by typing in marks.csv:", *disputes]
-    if unsure := [f"  {row.name}: {flag}" for row in book.rows for flag in row.roster_flags if flag in row.flags]:
+    names = Counter(row.name for row in book.rows)
+    unsure = [
+        f"  {row.name}{f' (id {row.id})' if names[row.name] > 1 and row.id else ''}: {flag}"
+        for row in book.rows
+        for flag in row.roster_flags
+        if flag in row.flags
+    ]
+    if unsure:
         lines += [f"{submissions(len(unsure), 'is', 'are')} not certainly anyone's on the roster:", *unsure[:20]]
     if changed := [row.name for row in book.rows if row.changed_items]:
         lines.append(f"Resubmitted after marking, and counted with their earlier marks: {some(changed)}.")

@@ -51,7 +51,8 @@ def for_canvas(book: Gradebook) -> Parcel:
     parcel, design = Parcel({}, zipfile.ZIP_DEFLATED, []), value_hash(book.lab, bytes_hash(Path(__file__).read_bytes()))
     for row in book.rows:
         for attempts in uploads_of(row, "canvas"):
-            named = [a for a in attempts if a.order and re.search(r"\.ipynb|\.zip$", a.lms_name, re.I)]
+            current = [a for a in attempts if a.arrival == attempts[0].arrival]  # Canvas ignores earlier attachments
+            named = [a for a in current if a.order and re.search(r"\.ipynb|\.zip$", a.lms_name, re.I)]
             if not named:
                 parcel.left_out.append(row.name)
                 continue

@@ -92,7 +92,9 @@ def together(one: Attempt, other: Attempt) -> bool:
     """Whether two files were handed in at once. A download holds one attempt of a student, unless it names times."""
     if one.time or other.time:
         return one.time == other.time
-    handed_in_again = one.order != other.order and REPEAT.sub("", one.file_name) == REPEAT.sub("", other.file_name)
+    # Several downloads may have been unpacked into one folder. There, a name that comes twice is a new attempt.
+    repeated = one.order != other.order and REPEAT.sub("", one.file_name) == REPEAT.sub("", other.file_name)
+    handed_in_again = repeated and not one.source.lower().endswith(".zip")
     alike = (one.student, one.source, one.arrival, one.late) == (other.student, other.source, other.arrival, other.late)
     return alike and not handed_in_again
 

@@ -114,7 +114,9 @@ class Owners:
             title = "".join(place[-2:-1]).removesuffix("submissions")
             stated = title.endswith("-") and place[-1].startswith(title)
             name = place[-1].removeprefix(title) if stated else self.username(place[-1])
-            who = student("github" if name != place[-1] else "", identity, name, name * (name != place[-1]), stated)
+            # Where the title's end is not known, as in `stat310-labs-ann`, the roster tells the username.
+            system = "github" if name != place[-1] or vocabulary.personal(name.partition("-")[2]) else ""
+            who = student(system, identity, name, name * (name != place[-1]), stated)
         elif place != path:
             who = student("", identity, f"{place[-1]}/{re.sub(r'-Copy\d+$', '', stem)}")
         else:

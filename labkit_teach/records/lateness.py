@@ -27,7 +27,8 @@ class Penalty(msgspec.Struct, frozen=True):
         return cls(amount, bool(found[2]), bool(found[3]))
 
     def __str__(self) -> str:
-        return f"{self.amount:g}{'%' if self.percent else ' points'}{' a day' if self.daily else ''}"
+        unit = "%" if self.percent else " point" if self.amount == 1 else " points"
+        return f"{self.amount:g}{unit}{' a day' if self.daily else ''}"
 
     def of(self, earned: float, days: int) -> float:
         amount = self.amount * (days if self.daily else min(days, 1))

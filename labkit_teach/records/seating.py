@@ -74,7 +74,8 @@ class Directory:
             pieces = student.identity.split(separator)
             endings = [] if student.sure else [separator.join(pieces[start:]) for start in range(len(pieces))]
             by_ending = {key for ending in endings for key in self.look_up("id", plain_id(ending))}
-            return self.look_up("id", plain_id(student.id)) or by_ending or self.named(student.name)
+            by_name = self.named(student.name)
+            return self.look_up("id", plain_id(student.id)) or by_ending & by_name or by_ending | by_name
         if student.system == "canvas":
             by_id, by_name = self.look_up("id", plain_id(student.id)), self.named(student.name)
             return by_id & by_name or by_id | by_name
@@ -135,6 +136,10 @@ def seats(
             else:
                 by_key[key] = by_key[student.key]
                 by_key[key].people.append(directory.people[key])
+    for key, person in directory.people.items():
+        has_partner = squashed(person.partner) not in ("", "none", "na")
+        if has_partner and key in by_key and len(directory.called(person.partner) - {key}) != 1:
+            by_key[key].flags.append(f"The partner {person.partner!r} is not one person on the roster. Give their id")
     for team in directory.teams():
         share(team, by_key, directory, work)
     absent = [Seat([], [person]) for key, person in directory.people.items() if key not in by_key]

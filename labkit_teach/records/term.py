@@ -40,7 +40,7 @@ class Line:
 def lasting_ids(students: Sequence[Student], person: Person | None, system: str) -> frozenset[tuple[str, str]]:
     """Moodle numbers its participants anew in each assignment, and so does Canvas its anonymous ones."""
     ids = {(who.system, who.id) for who in students if who.system in ("canvas", "brightspace")}
-    ids |= {("id", who.id) for who in students if who.system in ("blackboard", "github")}
+    ids |= {("id", who.id) for who in students if who.system in ("blackboard", "github") and who.id}
     if person:
         ids |= {("id", text) for text in person.ids if (system, text) != ("canvas", person.id)}
         if system == "canvas":

@@ -141,10 +141,13 @@ def test_canvas_feedback_is_a_notebook_under_each_uploads_name(out):
     assert all(said in text for said in ("overflows", r"Say \<why\>.", "A loop.", "````text\n```\n<script>\n````"))
     secrets = [line for q in QUESTIONS.values() for line in (q.model_answer + q.rubric).splitlines() if line.strip()]
     assert not [secret for secret in [*secrets, "np.where(z >= 0, 1, small)"] if secret in text]
+    later = download(out.parent / "later.zip", {"deecy_13_600_lab.pdf": b"%PDF"})
+    assert "nothing can be sent to deecy, eve" in grade(out, later)
 
 
-def test_the_better_of_two_notebooks_in_one_attempt_counts(out):
-    files = {"ann_11_500_lab02.ipynb": work(), "ann_11_501_lab02-Copy1.ipynb": work(slip=True)}
+@pytest.mark.parametrize("copy", ["lab02-Copy1", "lab02 (1)"])
+def test_the_better_of_two_notebooks_in_one_attempt_counts(out, copy):
+    files = {"ann_11_500_lab02.ipynb": work(), f"ann_11_501_{copy}.ipynb": work(slip=True)}
     grade(out, download(out.parent / "first.zip", files))
     assert float(column(out, "auto_total")["ann"]) == FULL and "several notebooks" in row_of(out, "ann").flags[0]
     grade(out, download(out.parent / "second.zip", {"ann_11_600_new.ipynb": work(slip=True, q1="Again.")}))
@@ -213,7 +216,7 @@ def test_brightspace_and_two_students_of_one_name(out):
         "501-77 - Ann Lee - Jan 4, 2027 1159 PM - lab02.ipynb": work(),
         "index.html": b"<html>",
     }
-    assert "could be Ann Lee (u1), Ann Lee (u2)" in graded(out, files, rows)
+    assert "(id 501): On the roster this could be Ann Lee (u1), Ann Lee (u2)" in graded(out, files, rows)
     assert table(out / "brightspace.csv") == [
         [*rows[0][:2], *rows[0][4:]],
         ["#00", "#u0", scaled(TOTAL - SLIP, 10), "#"],
@@ -222,16 +225,19 @@ def test_brightspace_and_two_students_of_one_name(out):
     assert table(out / "brightspace.csv")[2] == ["#02", "#u2", scaled(TOTAL, 10), "#"]
 
 
-def test_github_classroom(out):
+@pytest.mark.parametrize(
+    "start, other", [("week-two-submissions/week-two-", "lee"), ("repositories/stat310-labs-", "ann")]
+)
+def test_github_classroom(out, start, other):
     handout = {f"notebooks/{path.name}": path.read_bytes() for path in sorted(LAB.handout.parent.glob("*.ipynb"))[:3]}
     files = {}
-    for user, slip in ("ann-lee", False), ("lee", True):
+    for user, slip in ("ann-lee", False), (other, True):
         repository = handout | {f"notebooks/{LAB.handout.name}": work(slip), "README.md": b"", "docs/a.html": b"<"}
-        files |= {f"week-two-submissions/week-two-{user}/{name}": content for name, content in repository.items()}
+        files |= {f"{start}{user}/{name}": content for name, content in repository.items()}
     rows = [
         ["identifier", "github_username", "github_id", "name"],
         ["s1", "ann-lee", "5", "Ann Lee"],
-        ["s2", "lee", "6", ""],
+        ["s2", other, "6", ""],
     ]
     assert "passed over" not in graded(out, files, rows)
     assert totals(out) == {"Ann Lee": TOTAL, "s2": TOTAL - SLIP} and set(column(out, "notes").values()) == {""}
@@ -251,6 +257,14 @@ def test_a_plain_list_gives_names_pairs_and_those_who_handed_nothing_in(out):
     type_marks(out, {"'=Hal": {"comment": "Please hand in."}})
     grade(out, save(out.parent / "late", {"m5.ipynb": work()}))
     assert row_of(out, "=Hal").comment() == "Please hand in." and len(table(out / "marks.csv")) == 7
+
+
+def test_a_partner_who_is_not_certain_is_reported(out):
+    rows = [["Name", "ID", "Partner"], ["Ann Lee", "1", "Bo Chan"], ["Bo Chan", "2", ""], ["Bo Chan", "3", ""]]
+    rows += [["Cy Dee", "4", "Die Ef"], ["Di Eff", "5", "-"]]
+    said = graded(out, dict.fromkeys(["Ann Lee.ipynb", "Cy Dee.ipynb", "Di Eff.ipynb"], work()), rows)
+    assert "Ann Lee: The partner 'Bo Chan' is not one" in said and "Cy Dee: The partner 'Die Ef'" in said
+    assert "Di Eff:" not in said and set(totals(out)) == {"Ann Lee", "Cy Dee", "Di Eff"}
 
 
 def test_an_export_that_no_longer_applies_is_removed(out):
