@@ -1,24 +1,41 @@
 """What a notebook's code holds and defines, without running it."""
 
 import ast
+import contextlib
 import re
 
 # A cell magic that holds Python is dropped, so that the statements under it run one by one.
 CELL_MAGIC = re.compile(r"\A\s*%%(?!writefile|file|timeit|bash|sh\b|script|html|HTML|markdown|latex|j|svg).*")
+# A line that starts at the margin, with its decorators and the lines that go on from it.
+BLOCK = re.compile(r"(?:@.*\n)*.*\n(?:(?=[\s#)\]}]|(?:else|elif|except|finally)\b).*\n)*")
 
 
-def parse_cell(source: str) -> tuple[str, list[ast.stmt]]:
-    """A cell as plain Python, and its statements. `import a, b` counts as two, so that one can fail alone."""
+def as_python(source: str) -> str:
+    """The source without IPython's own syntax, or a SyntaxError."""
     python = re.sub(r"\A\s*(pip|conda) install", r"%\1 install", CELL_MAGIC.sub("", source))
     try:
-        body = ast.parse(python).body
+        ast.parse(python)
     except SyntaxError:
         from IPython.core.inputtransformer2 import TransformerManager
 
-        python = TransformerManager().transform_cell(python)
-        body = ast.parse(python).body
+        ast.parse(python := TransformerManager().transform_cell(python))
+    return python
+
+
+def parse_cell(source: str) -> tuple[str, list[ast.stmt]]:
+    """A cell as plain Python, and its statements. `import a, b` counts as two, so that one can fail alone.
+
+    A cell with a syntax error raises it in its first statement, and goes on with the blocks that are sound.
+    """
+    try:
+        python = as_python(source)
+    except SyntaxError as error:
+        python = f"raise SyntaxError({error.msg!r}, ('', 0, 0, {error.text!r}))\n"
+        for block in BLOCK.findall(source + "\n"):
+            with contextlib.suppress(SyntaxError):
+                python += as_python(block)
     split: list[ast.stmt] = []
-    for node in body:
+    for node in ast.parse(python).body:
         split += (
             [ast.copy_location(ast.Import([a]), node) for a in node.names] if isinstance(node, ast.Import) else [node]
         )

@@ -46,6 +46,8 @@ def witness(probe: Callable[[Any], Iterable[Any]], answer: Any) -> Outcome:
             outcome["waits"] = str(stub)
         except (Exception, SystemExit) as error:
             outcome["error"] = describe(error)
+            if not callable(answer):
+                outcome["error"] = outcome["error"].replace("object is not callable", "as the answer is not callable")
         with contextlib.suppress(Exception):  # a result that cannot be reduced is left out
             outcome["returned"] = plain(outcome.pop("returned"))
     outcome["printed"] = printed.getvalue()

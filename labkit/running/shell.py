@@ -3,6 +3,7 @@
 import ast
 import asyncio
 import inspect
+import os
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -24,6 +25,7 @@ class Shell(InteractiveShell):
         shell: Any = cls.instance(config=Config(HistoryManager={"enabled": False}), **options)
         shell.register_magic_function(debug)
         shell.register_magic_function(lambda line: None, magic_name="matplotlib")
+        shell.register_magic_function(cd)
         shell.push({"exit": sys.exit, "quit": sys.exit})
         return shell
 
@@ -51,6 +53,11 @@ class Shell(InteractiveShell):
 
     def enable_gui(self, gui: Any = None) -> None:
         pass
+
+
+def cd(line: str) -> None:
+    """IPython's own needs a profile folder, which the grader cannot read."""
+    os.chdir(os.path.expanduser(line.strip("'\" ")))
 
 
 def debug(line: str) -> None:

@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from importlib.util import find_spec
 
 from labkit.analysis import defines
 from labkit.checking.verdict import Verdict
@@ -124,22 +125,28 @@ class Findings:
             if foreign := FOREIGN_ERROR.match(error):
                 return f"it raises {foreign[0]}"
         troubles = [trouble for trouble in self.first.run.troubles if trouble.kind == "foreign"]
-        behind = self.program.behind(name).steps if troubles else set()
+        behind = self.program.behind(name).steps
         for trouble in troubles:
             # A failed setting, such as the working folder, is behind every exercise, but can explain only an error.
             rests_on_it = trouble.step in behind and (errors or self.program.statements[trouble.step].flow.binds)
             if rests_on_it or (not probed and defines(self.program.cells.get(trouble.step.cell, ""), name)):
                 return sentence(trouble).partition("\n")[0]
-        return ""
+        # The notebook may have caught the ImportError itself.
+        packages = {module.partition(".")[0] for module in self.program.imports(behind)} - self.program.helper_modules
+        missing = sorted(package for package in packages - {"", "__main__"} if not find_spec(package))
+        return f"it rests on `{missing[0]}`, which is not installed" if errors and missing else ""
 
     def misplaced(self, name: str) -> Iterator[str]:
         """Code for an exercise that the grader could not find, or found only as its stub."""
         if self.verdicts[name].state != "not attempted":
             return
+        last = (self.program.definition(name) or Step()).cell
         for number, cell in enumerate(self.cells, 1):
             stub = cell.handed_out or f'NotAttempted("{name}")' in cell.source
             if cell.kind != "code" and not stub and defines(cell.source, name):
                 yield f"Cell {number} holds code for `{name}`, but is a text cell and so was not run"
+            elif number in self.own and not stub and defines(cell.source, name) and number < last:
+                yield f"Cell {number} holds code for `{name}`, but the stub in cell {last} replaces it"
         written = {
             bound for number in self.own for each in read_cell(self.program.cells[number]) for bound in each.flow.binds
         }

@@ -26,9 +26,12 @@ FIRST_LINES = {
     "colab": "from google.colab import files\nuploaded = files.upload()",
     "bare_pip": "pip install seaborn",
     "help": "len?",
+    "stray_keys": "import numpy as",
+    "open_bracket": "print('lab 2'\n%matplotlib inline",
     "autoreload": "%load_ext autoreload\n%autoreload 2\n%config InlineBackend.figure_format = 'retina'",
 }
 HELPER = b"import numpy as np\n\ndef share(matrix):\n    return np.trace(matrix) / np.sum(matrix)\n"
+CATCHES = "try:\n    import jax\nexcept ImportError:\n    pass\ndef sigmoid(z):\n    return jax.nn.sigmoid(z)"
 USES_HELPER = "from mine import share\n\ndef accuracy(matrix):\n    return share(matrix)"
 
 
@@ -43,12 +46,12 @@ def with_progress_bar(module):
     return notebook([cell(f"from {module} import tqdm"), *cells])
 
 
-def beside_stub(name, new):
+def beside_stub(name, new, above=False):
     """The handout's own cell for this exercise, with the cell that `new` makes of the right one."""
     cells = quick()
     place = index_of(cells, f"def {name}(")
     stub = f'def {name}(*inputs):\n    raise labkit.NotAttempted("{name}")'
-    cells[place : place + 1] = [cell(stub), new(cells[place]["source"])]
+    cells[place : place + 1] = [cell(stub), new(cells[place]["source"])][:: -1 if above else 1]
     return notebook(cells)
 
 
@@ -61,6 +64,8 @@ def graded(tmp_path_factory):
         "package": answered(LAB, {"sigmoid": "import jax\ndef sigmoid(z):\n    return jax.nn.sigmoid(z)"}),
         "decorator": notebook(quick(("def accuracy(", "from numba import njit\n@njit\ndef accuracy("))),
         "file": answered(LAB, {"count_repeats": "def count_repeats(flows):\n    return len(open('C:/a.csv').read())"}),
+        "caught": answered(LAB, {"sigmoid": CATCHES}),
+        "above_stub": beside_stub("accuracy", cell, above=True),
         "as_text": beside_stub("accuracy", lambda source: cell(source, "markdown")),
         "as_raw": beside_stub("class_scores", lambda source: cell(source, "raw")),
         "near_name": beside_stub("standardise", lambda source: cell(source.replace("standardise", "standardize"))),
@@ -83,6 +88,8 @@ def test_a_right_lab_keeps_every_point(graded, student):
         ("package", "sigmoid", "No module named 'jax'"),
         ("decorator", "accuracy", "No module named 'numba'"),
         ("file", "count_repeats", "FileNotFoundError"),
+        ("caught", "sigmoid", "`jax`, which is not installed"),
+        ("above_stub", "accuracy", "the stub in cell"),
         ("as_text", "accuracy", "is a text cell"),
         ("as_raw", "class_scores", "is a text cell"),
         ("near_name", "standardise", "defines `standardize`"),
@@ -92,6 +99,10 @@ def test_a_right_lab_keeps_every_point(graded, student):
 def test_points_lost_in_this_way_are_flagged_with_the_cause(graded, student, exercise, cause):
     assert graded.lost(student) == {exercise}
     assert [flag for flag in graded.assessment(student).flags if exercise in flag and cause in flag]
+
+
+def test_a_change_of_folder_fails_for_its_true_cause(graded):
+    assert "Desktop/labs'" in graded.rows["cd"]["notes"] and "FileNotFoundError" in graded.rows["cd"]["notes"]
 
 
 def test_they_are_flagged_in_an_assessed_lab_too(tmp_path):

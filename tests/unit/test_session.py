@@ -41,6 +41,7 @@ def stub(*inputs):
     "answer, words",
     [
         (expit, ["✓ sigmoid: correct (2/2)"]),
+        (0.5, ["crashed", "rename the variable"]),
         (stub, ["not attempted (0/2)"]),
         (lambda z: None, ["wrong", "`return`"]),
         (lambda z: 1 / (1 + np.exp(-z)), ["partly right (1.5/2)", "overflows"]),
@@ -169,8 +170,9 @@ def test_cells_in_a_shell_tell_the_truth():
         "lab.check('sigmoid', sigmoid)",
         "lab.hint('sigmod')",
         'raise labkit.NotAttempted("Question 1")',
-        "from scipy.special import expit\ndef sigmoid(z):\n    return expit(z)",
-        "lab.check('sigmoid', sigmoid)",
+        "scores = 1 / 0",
+        "print(scores)",  # it has failed, and waits no longer
+        "from scipy.special import expit\ndef sigmoid(z):\n    return expit(z)\nlab.check('sigmoid', sigmoid)",
     ]
     program = f"import IPython\nfor cell in {cells}: IPython.InteractiveShell.instance(colors='nocolor').run_cell(cell)"
     text = subprocess.check_output([sys.executable, "-c", program], text=True)
