@@ -7,6 +7,7 @@ sent only the statements of the solution that those names need. Only pass or fai
 import contextlib
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 from labkit.checking.keys import Key
@@ -47,6 +48,12 @@ class Carrying:
     allowance: Allowance
     first: Score
 
+    @cached_property
+    def renamed(self) -> dict[str, str]:
+        """The exercise for each function that is checked under another name, as in `lab.check("rmse", RMSE)`."""
+        others = self.program.functions - self.checks.exercises.keys()
+        return {each.answer: each.checks for each in self.program.statements.values() if each.answer in others}
+
     def carry(self) -> Carried:
         carried = Carried(dict(self.first.verdicts), [])
         for name, verdict in self.first.verdicts.items():
@@ -78,6 +85,7 @@ class Carrying:
         if name in concepts or (probed and all(outcome.get("waits") == name for outcome in probed.outcomes)):
             return []
         order, used = list(self.checks.exercises), self.program.behind(name).names
+        used |= {self.renamed[each] for each in used & self.renamed.keys()}
         earlier = [each for each in order[: order.index(name)] if each not in concepts]
         return [each for each in earlier if each in used or (ANYTHING in used and each in self.checks.graded)]
 
@@ -91,11 +99,13 @@ class Carrying:
     def second_pass(self, exercise: Exercise, given: tuple[str, ...]) -> tuple[Run, bool]:
         """The run, and whether the solution could answer all that it was asked."""
         name, program = exercise.name, self.program
-        plan = Plan.of(program, program.behind(name, given).steps)
+        renamed = {other: each for other, each in self.renamed.items() if each in given}
+        replaced = [*given, *renamed]
+        plan = Plan.of(program, program.behind(name, replaced).steps)
         stopped = {
             step: reason
             for step, reason in self.first.run.stopped.items()
-            if step in program.statements and program.reads(program.statements[step]).isdisjoint(given)
+            if step in program.statements and program.reads(program.statements[step]).isdisjoint(replaced)
         }
         task = SecondPass(
             cells=plan.cells,
@@ -104,6 +114,7 @@ class Carrying:
             exercises=[name],
             seed=self.key["seed"],
             helpers=sorted(file.removesuffix(".py").replace("/", ".") for file in self.helpers),
+            renamed=renamed,
         )
 
         def unsettled(run: Run) -> list[str]:

@@ -16,6 +16,7 @@ class Statement(NamedTuple):
     kind: type[ast.stmt]
     checks: str = ""  # the exercise or question, if this is a call of `lab.check` or `lab.ask`
     to_lab: bool = False  # it is any call of a method of `lab`
+    answer: str = ""  # the name that such a check is given
 
     @property
     def defines(self) -> bool:
@@ -52,9 +53,10 @@ class Sharing:
 def read_statement(node: ast.stmt) -> Statement:
     match node:
         case ast.Expr(
-            ast.Call(ast.Attribute(ast.Name("lab"), "check" | "ask"), [ast.Constant(name) | ast.Name(name), *_])
+            ast.Call(ast.Attribute(ast.Name("lab"), "check" | "ask"), [ast.Constant(name) | ast.Name(name), *rest])
         ):
-            return Statement(flow_of(node), ast.Expr, str(name), to_lab=True)
+            answer = rest[0].id if rest and isinstance(rest[0], ast.Name) else ""
+            return Statement(flow_of(node), ast.Expr, str(name), to_lab=True, answer=answer)
         case ast.Expr(ast.Call(ast.Attribute(ast.Name("lab"), "hint" | "progress"))):
             return Statement(flow_of(node), ast.Expr, to_lab=True)
     return Statement(flow_of(node), type(node))

@@ -30,6 +30,7 @@ class FirstPass(Task, tag=True, kw_only=True):
 
 class SecondPass(Task, tag=True, kw_only=True):
     helpers: list[str]  # modules
+    renamed: dict[str, str]  # the student's own names for earlier exercises
 
 
 class Serve(Task, tag=True, kw_only=True):

@@ -140,6 +140,7 @@ class Carrier(Grader):
         link = Link(partial(exchange, self.channel), on_failure=lambda why: self.report("fault", why))
         offers = msgpack.decode(exchange(self.channel, b""), type=Result).value
         self.given = {name: link.decode(value) for name, value in offers.items()}
+        self.given |= {other: self.given[name] for other, name in self.job.renamed.items() if name in self.given}
         super().run()
 
     def begin(self, step: Step) -> bool:

@@ -51,6 +51,16 @@ CASES = {
             set(),
         ),
         "prints": ({"rmse": "def rmse(a, b):\n    print(np.sqrt(np.mean((a - b) ** 2)))"}, {"rmse"}),
+        "renamed": (
+            {
+                "rmse": "def RMSE(a, b):\n    return np.abs(a - b).max()\nlab.check('rmse', RMSE)\ndel rmse",
+                "holdout_errors": "def holdout_errors(x, y, rows, degree):\n"
+                "    xs, ys = split_rows(x, rows), split_rows(y, rows)\n"
+                "    fitted = fit_polynomial(xs[0], ys[0], degree)\n"
+                "    return [RMSE(b, predict(fitted, a)) for a, b in zip(xs, ys)]",
+            },
+            {"rmse"},
+        ),
         "compound": (
             {
                 "design_matrix": "def design_matrix(x, degree):\n    return np.array([x**j for j in range(degree)])",
@@ -63,7 +73,7 @@ CASES = {
     "lab02": {
         "hangs": ({"sigmoid": "def sigmoid(z):\n    while True:\n        pass"}, {"sigmoid"}),
         "kills_python": ({"gradient": "def gradient(*inputs):\n    import os\n    os._exit(1)"}, {"gradient"}),
-        "syntax_error": ({"gradient": "def gradient(w, b, X, y)\n    return w"}, {"gradient"}),
+        "syntax_error": ({"gradient": "    return w b"}, {"gradient"}),  # as the last line of the right one
         "not_a_function": ({"sigmoid": "sigmoid = 0.5"}, {"sigmoid"}),
         "chain": ({"sigmoid": WRONG_SIGMOID, "gradient": distorted("gradient")}, {"sigmoid", "gradient"}),
         "through_own_helper": (
