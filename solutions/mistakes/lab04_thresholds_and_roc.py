@@ -302,6 +302,20 @@ def corners_only() -> Any:
     return drawn(*metrics.roc_curve(solution.y, solution.models["full"])[:2])
 
 
+@accepted("roc_plot")
+def both_models() -> Any:
+    """The task invites a comparison with the weak model."""
+    ax = drawn(*solution.roc_curve(solution.y, solution.models["full"])[:2])
+    ax.plot(*solution.roc_curve(solution.y, solution.models["weak"])[:2])
+    return ax
+
+
+@mistake("roc_plot", "The axes are exchanged. The false positive rate goes on the x axis.")
+def rates_on_the_wrong_axes() -> Any:
+    fpr, tpr, _ = solution.roc_curve(solution.y, solution.models["full"])
+    return drawn(tpr, fpr)
+
+
 @mistake("roc_plot", 'This is the curve of the weak model, as in the slider. Use `models["full"]`.')
 def weak_curve() -> Any:
     return drawn(*solution.roc_curve(solution.y, solution.models["weak"])[:2])

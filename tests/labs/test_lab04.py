@@ -39,6 +39,7 @@ class TestLab04(LabStandard):
         assert s.outcome_counts(y, scores, 0.5) == (2, 1, 0, 1) and s.precision_recall(y, scores, 0.5) == (1, 2 / 3)
         y, scores = a([1, 0, 1, 0]), a([0.6, 0.2, 0.9, 0.6])
         assert_allclose(s.roc_curve(y, scores), [[0, 0, 0.5, 1], [0, 0.5, 1, 1], [np.inf, 0.9, 0.6, 0.2]])
+        assert_allclose(s.steps.T, s.roc_curve(y, scores)[:2])
         assert s.auc(y, scores) == s.ranking_probability(y, scores) == 0.875
         assert_allclose(s.pr_curve(y, scores), [[1, 2 / 3, 0.5], [0.5, 1, 1]])
         y, scores = a([1, 1, 0, 0]), a([0.9, 0.3, 0.6, 0.2])

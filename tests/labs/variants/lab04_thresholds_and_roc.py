@@ -121,6 +121,15 @@ def bars_of_a_crosstab():
 
 
 @accepted("roc_plot")
+def beside_the_weak_model():
+    _, ax = plt.subplots()
+    for name in "weak", "full":
+        ax.plot(*metrics.roc_curve(solution.y, solution.models[name], drop_intermediate=False)[:2], label=name)
+    ax.set(xlabel="FPR", ylabel="TPR")
+    return ax
+
+
+@accepted("roc_plot")
 def with_a_diagonal():
     fpr, tpr, _ = metrics.roc_curve(solution.y, solution.models["full"], drop_intermediate=False)
     _, ax = plt.subplots()
