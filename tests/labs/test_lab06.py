@@ -37,7 +37,7 @@ class TestLab06(LabStandard):
         assert_allclose([s.z, s.p_wald], [theirs.tvalues[3], theirs.pvalues[3]], rtol=1e-6)
         assert_allclose(s.residuals, theirs.resid_pearson, atol=1e-6)
         assert_allclose(s.phi, theirs.pearson_chi2 / theirs.df_resid, rtol=1e-6)
-        for k in 0, 6, 13:
+        for k in 0, 12, -1:
             held = library_fit([s.morphine, s.delta9], s.responders, s.mice, offset=s.held[k] * s.morphine * s.delta9)
             assert_allclose(s.refits[k].fun, held.deviance, atol=1e-6)
 
