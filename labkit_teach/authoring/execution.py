@@ -3,6 +3,7 @@
 IPython's shell starts a second sooner than a Jupyter kernel does. nbval confirms that a kernel gives the same outputs.
 """
 
+import contextlib
 import faulthandler
 import gc
 import io
@@ -13,6 +14,7 @@ import traceback
 from base64 import b64encode
 from collections.abc import Iterator
 from pathlib import Path
+from tempfile import mkdtemp
 from typing import Any
 
 from IPython.core.displayhook import DisplayHook
@@ -20,10 +22,12 @@ from IPython.core.displaypub import DisplayPublisher
 
 from labkit import files, session
 from labkit.checking.evidence import describe
+from labkit.checking.keys import Key
+from labkit.checking.scoring import failing
 from labkit.errors import LabkitError
 from labkit.running.shell import Shell
 from labkit_teach.authoring.concepts import ConceptRecorder
-from labkit_teach.authoring.recorder import record_keys, rehearsal
+from labkit_teach.authoring.recorder import outcomes, record_keys, rehearsal
 from labkit_teach.course import LabFiles
 
 SECONDS = 600  # for one cell, and for recording the keys
@@ -74,6 +78,27 @@ def refuse_unshipped_data(lab: LabFiles) -> None:
     sys.addaudithook(on_event)
 
 
+def refuse_unsteady_variables(lab: LabFiles, shell: Any, rehearsed: session.Lab, key: Key) -> None:
+    """A key holds a variable as one run left it, and a student's is checked in another run, further up."""
+    exercises = rehearsed.checks.exercises
+    unseen = {name for name in exercises if not callable(shell.user_ns[name])}
+
+    def compare(name: str, answer: Any) -> None:
+        if name in unseen:
+            unseen.remove(name)
+            if failing(exercises[name], outcomes(exercises[name], answer, key["seed"]), key["records"][name]["right"]):
+                raise LabkitError(
+                    f"`{name}` had another value at its check in a second run, so a right answer would fail. Seed "
+                    "whatever is random, make a list of an iterator, and let no later cell change it."
+                )
+
+    rehearsed.on_check, rehearsed.on_ask, rehearsed.quiet = compare, None, True
+    with contextlib.chdir(mkdtemp(dir=".")):
+        for cell in lab.cells:
+            if unseen and cell.kind == "code":
+                shell.run_cell(cell.source).raise_error()
+
+
 def reports(lab: LabFiles) -> Iterator[Any]:
     shell = Shell.start(display_pub_class=Displays, displayhook_class=Results)
     files.BUNDLED = lab.root  # a release holds only this course's data
@@ -92,6 +117,7 @@ def reports(lab: LabFiles) -> Iterator[Any]:
         faulthandler.dump_traceback_later(SECONDS, exit=True, file=2)
         concepts.withdraw(shell.user_ns)
         public, secret = map(concepts.added_to, record_keys(lab, rehearsed, shell.user_ns))
+        refuse_unsteady_variables(lab, shell, rehearsed, secret)
         yield {"public": public, "secret": secret}
     except LabkitError as error:
         yield {"error": str(error)}

@@ -9,7 +9,9 @@ import pytest
 from helpers import ROOT, grades, labkit, save
 
 from examples.made_up import filled_in, notebook
+from labkit.errors import LabkitError
 from labkit_teach.authoring.build import build, stale
+from labkit_teach.authoring.new import scaffold
 from labkit_teach.authoring.release import write_handout
 from labkit_teach.course import LabFiles
 
@@ -84,16 +86,26 @@ def test_an_assessed_lab_keeps_a_questions_answer_secret_and_grades_it(tmp_path)
     assert [grades(tmp_path / "marks")[name]["count"] for name in ("right", "wrong")] == ["3", "0"]
 
 
-def test_an_untouched_variable_is_not_attempted(tmp_path):
-    labkit("new", "sums", "--course", tmp_path)
-    lab = LabFiles(tmp_path, "sums")
+def lab_with_total(root, value, afterwards=""):
+    scaffold(root, "sums")
+    lab = LabFiles(root, "sums")
     probe = "total = Exercise('total')\ntotal.part('the sum', 1)(lambda value, rng: [call(lambda: value)])\n"
     lab.checks.write_text(lab.checks.read_text() + probe)
-    cells = ["total = None\n### BEGIN SOLUTION\ntotal = y.sum()\n### END SOLUTION", 'lab.check("total", total)']
+    cells = [f"total = None\n### BEGIN SOLUTION\ntotal = {value}\n### END SOLUTION", 'lab.check("total", total)']
     solution = nbformat.read(lab.solution, 4)
-    solution.cells += map(nbformat.v4.new_code_cell, cells)
+    solution.cells += map(nbformat.v4.new_code_cell, [*cells, afterwards])
     nbformat.write(solution, lab.solution)
-    build(lab)
+    return lab
+
+
+@pytest.mark.parametrize("value, afterwards", [("np.random.rand()", ""), ("y.sum()", "total += 1"), ("zip(x, y)", "")])
+def test_a_variable_that_a_right_answer_could_not_match_is_refused(tmp_path, value, afterwards):
+    with pytest.raises(LabkitError, match="`total` had another value"):
+        build(lab_with_total(tmp_path, value, afterwards))
+
+
+def test_an_untouched_variable_is_not_attempted(tmp_path):
+    build(lab := lab_with_total(tmp_path, "y.sum()"))
     report = labkit("check", lab.handout, cwd=tmp_path)
     assert report.count("not attempted") == 2 and "NameError" not in report
 
