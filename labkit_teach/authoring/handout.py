@@ -11,7 +11,7 @@ from typing import Any
 from labkit.analysis import bound
 from labkit.errors import LabkitError
 from labkit.notebook import Cell, cell_id_prefix, lab_named, text_hash
-from labkit_teach.authoring.images import with_images
+from labkit_teach.authoring.images import refuse_fetched_files, with_images
 from labkit_teach.authoring.leaks import check_definitions, check_markers, check_metadata
 from labkit_teach.course import LabFiles
 from labkit_teach.questions import HEADING, PLACEHOLDER, REGION, RUBRIC, Question, asking, concept_calls, questions
@@ -63,6 +63,7 @@ def check_code(source: str, lab: LabFiles) -> None:
     """What would run here and fail for students."""
     if (opened := lab_named([Cell("code", source)])) not in (None, lab.name):
         raise LabkitError(f'this opens the lab {opened!r}. Write `labkit.lab("{lab.name}")`.')
+    refuse_fetched_files(source, lab.solution.parent)
     for path in ABSOLUTE_PATH.findall(source):
         if os.path.isfile(os.path.expanduser(path)):
             raise LabkitError(f"students will not have {path}. Move it to data/, and use `labkit.data_path`.")

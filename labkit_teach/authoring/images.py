@@ -2,6 +2,7 @@
 
 import base64
 import mimetypes
+import os
 import re
 from collections.abc import Collection
 from pathlib import Path
@@ -18,7 +19,14 @@ REFERENCE = re.compile(
     | (?im:^\ *\[[^]\n]+\]:\ *(\S+\.(?:png|jpe?g|gif|svg|webp))\b)       # [label]: path
     """
 )
-LINK = re.compile(r"\]\(([^\s)#:]+)\)")
+CODE = re.compile(r"(?s)```.*?```|`[^`\n]*`")
+# What a browser fetches itself, so that the build's empty folder does not miss it: links, HTML and IPython's displays.
+FETCHED = re.compile(
+    r"""(?x)
+      \]\(([^\s)#:]+)\)
+    | (?: \b(?i:src|href) \s*=\s* | \b(?:Image|SVG|Video|Audio|IFrame)\(\s*(?:\w+\s*=\s*)? ) \\?["']([^"'\\\n:]{1,200})
+    """
+)
 
 
 def data_uri(address: str, folder: Path) -> str:
@@ -45,7 +53,14 @@ def with_images(text: str, folder: Path, attachments: Collection[str]) -> str:
         return before + data_uri(address.strip(), folder) + after
 
     embedded = REFERENCE.sub(embed, text)
-    for address in LINK.findall(embedded):
-        if not address.endswith(".ipynb") and (folder / unquote(address)).is_file():
-            raise LabkitError(f"students will not have the linked file {address}. Link to a web address.")
+    refuse_fetched_files(CODE.sub("", embedded), folder)
     return embedded
+
+
+def refuse_fetched_files(source: str, folder: Path) -> None:
+    for address in map("".join, FETCHED.findall(source)):
+        if not address.endswith(".ipynb") and os.path.isfile(folder / unquote(address)):
+            raise LabkitError(
+                f"students will not have the file {address}. Show an image in a text cell, as `![alt text](path)`, "
+                "and give anything else a web address."
+            )

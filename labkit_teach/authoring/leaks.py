@@ -40,8 +40,8 @@ def check_markers(kind: str, source: str) -> None:
         )
     if markers != ["### BEGIN SOLUTION", "### END SOLUTION"] * len(REGION.findall(source)):
         raise LabkitError(
-            f"unbalanced solution markers ({', '.join(markers)}). Each `### BEGIN SOLUTION` needs one "
-            "`### END SOLUTION` after it, each on a line of its own."
+            f"unbalanced or misspelt solution markers ({', '.join(markers)}). Write exactly `### BEGIN SOLUTION`, "
+            "and one `### END SOLUTION` after it, each on a line of its own."
         )
     handed_out = REGION.sub("", source)
     if RUBRIC in handed_out:

@@ -115,6 +115,23 @@ def test_a_file_that_students_would_lack_is_refused(lab_of, text):
         student_sources(lab_of(cell(text, "markdown")), None)
 
 
+@pytest.mark.parametrize(
+    "source, kind",
+    [
+        ('Image("figures/a map.png")', "code"),
+        ("display.Image(url='figures/a map.png', width=300)", "code"),
+        ('%%html\n<img src="figures/a%20map.png">', "code"),
+        (r'HTML("<img src=\"figures/a map.png\">")', "code"),
+        ('Markdown("![](figures/a%20map.png)")', "code"),
+        ('<video src="figures/a map.png"></video>', "markdown"),
+        ('<a href="figures/a map.png">a map</a>', "markdown"),
+    ],
+)
+def test_a_file_that_only_the_browser_would_fetch_is_refused(lab_of, source, kind):
+    with pytest.raises(LabkitError, match="cell 2: students will not have the file figures/a"):
+        student_sources(lab_of(cell(source, kind)), None)
+
+
 def test_code_samples_and_web_images_stay_as_written(lab_of):
     text = "`![](a.png)`\n```\n<img src='b.png'>\n```\n![](https://example.org/c.png)"
     assert student_sources(lab_of(cell(text, "markdown")), None)[1] == text
