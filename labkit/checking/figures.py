@@ -84,12 +84,14 @@ def curve(x: Any, y: Any, line: Any) -> Iterator[tuple[str, Any, Any]]:
 def drawn(ax: Any, categorical: list[int]) -> Iterator[tuple[str, Any, Any]]:
     """The kind, coordinates and group of each mark, and of each trait such as "stacked". All else is decoration."""
     bars = [(bar, group) for group in ax.containers if hasattr(group, "patches") for bar in group]
+    bases = set()
     for bar, group in bars:
         (x, y), upright = bar.get_center(), group.orientation != "horizontal"
         if length := bar.get_height() if upright else bar.get_width():
             yield "bars", (x, length) if upright else (length, y), None
-            if bar.get_y() if upright else bar.get_x():
-                yield "stacked", (), None
+            bases.add(bar.get_y() if upright else bar.get_x())
+    if len(bases) > 1:  # on a log scale, pandas stands every bar on 1
+        yield "stacked", (), None
     lines = [line for line in ax.lines if line.get_transform() == ax.transData or hasattr(line, "get_slope")]
     lines = [line for line in lines if len(line.get_xydata()) and line.get_marker() not in ERROR_BAR_CAPS]
     wide = [line for line in lines for axis in categorical if np.ptp(line.get_xydata()[:, axis]) > 0.99]

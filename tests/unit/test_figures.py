@@ -114,6 +114,7 @@ ALIKE = {
         lambda: table.plot.bar(stacked=True),
         lambda: (plt.bar(table.index, table.m), plt.bar(table.index, table.f, bottom=table.m)),
     ],
+    "log bar": [lambda: years.plot.bar(log=True), lambda: years.plot.bar(logy=True)],
     "monthly bar": [monthly.plot.bar, lambda: sns.barplot(monthly), monthly.to_period().plot.bar],
     "count": [lambda: sns.countplot(df, x="year"), years.plot.bar, lambda: plt.bar(years.index, years)],
     "histogram": [
