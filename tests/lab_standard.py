@@ -19,6 +19,8 @@ from PIL import Image
 from labkit.checking.figures import is_plot, offstage
 from labkit.checking.judging import judge
 from labkit.checking.keys import load_key
+from labkit.checking.verdict import Verdict
+from labkit.checking.wording import try_example
 from labkit.notebook import code, read_cells
 from labkit.probes import Checks
 from labkit_teach.authoring.build import stale
@@ -165,6 +167,10 @@ class LabStandard:
                 if exercise := tried.exercises.get(variant.exercise):
                     verdict = judge(exercise, key, exercise.observe(variant.answer, seed), {})
                     assert verdict.state == "correct", (label, seed, verdict)
+        for label, variant in variants.items():
+            if example := load_key(lab.public_key)["records"][variant.exercise].get("example"):
+                try_example(verdict := Verdict("correct"), example, variant.answer)
+                assert not verdict.message, (label, verdict)
 
     def test_untouched_handout_runs_in_a_kernel_and_earns_nothing(self, lab):
         notebook = nbformat.read(lab.handout, 4)

@@ -14,7 +14,8 @@ from labkit.checking.values import leaves, plain, same
 from labkit.probes import Checks, attempt, undisturbed
 from labkit_teach.authoring.slips import rounded
 
-LITERAL = r"\[[-\d.,\s\[\]]*\]|-?\d+(?:\.\d+)?(?:e-?\d+)?"
+ARRAY, NUMBER = r"\[[-\d.,\s\[\]]*\]", r"-?\d+(?:\.\d+)?(?:e-?\d+)?"
+LITERAL, FRACTION = f"{ARRAY}|{NUMBER}", rf"({NUMBER})(?:/([1-9]\d*))?"
 POINTS = 81
 
 
@@ -24,16 +25,33 @@ def trial(function: Any, inputs: dict[str, Any]) -> Trial | None:
 
 
 def example(function: Any) -> Trial | None:
-    """The docstring's example, if it gives each argument as `name = numbers`."""
-    inputs = {}
-    for name in inspect.signature(function).parameters:
-        if not (found := re.findall(rf"\b{name} = ({LITERAL})(?![/\d])", function.__doc__ or "")):
-            return None
-        try:
-            inputs[name] = ast.literal_eval(found[0])
-        except SyntaxError:
-            return None
-    return trial(function, inputs)
+    """The docstring's example. An argument that it does not give as `name = numbers` is found by the stated result."""
+    text, parameters = function.__doc__ or "", inspect.signature(function).parameters
+    named = {name: found[1] for name in parameters if (found := re.search(rf"\b{name} = ({LITERAL})(?![/\d])", text))}
+    unnamed = [name for name in parameters if name not in named]
+    arrays = list(re.finditer(rf"(?<![\w\]])(?<!= ){ARRAY}", text))
+    if not unnamed:
+        return trial_of_text(function, named)
+    if len(unnamed) == 1 and arrays:
+        given = named | {unnamed[0]: arrays[0][0]}
+        found = trial_of_text(function, {name: given[name] for name in parameters})
+        if found and states(text[arrays[0].end() :], found["value"]):
+            return found
+    return None
+
+
+def trial_of_text(function: Any, literals: dict[str, str]) -> Trial | None:
+    try:
+        return trial(function, {name: ast.literal_eval(literal) for name, literal in literals.items()})
+    except SyntaxError:
+        return None
+
+
+def states(text: str, value: Any) -> bool:
+    """Whether the value's numbers stand in the text, one after another."""
+    numbers = [float(top) / float(bottom or 1) for top, bottom in re.findall(FRACTION, text)]
+    wanted = leaves(value)
+    return any(same(numbers[start : start + len(wanted)], wanted, 1e-3, 1e-3) for start in range(len(numbers)))
 
 
 def curve(function: Any, cases: list[dict[str, Any]]) -> Trial | None:
@@ -50,16 +68,18 @@ def curve(function: Any, cases: list[dict[str, Any]]) -> Trial | None:
 
 
 def add_trials(key: Key, checks: Checks, namespace: dict[str, Any]) -> None:
-    """Only where one result is right, and the first probe reports it as it is."""
+    """A docstring's example binds every answer, unless the basic part allows other values."""
     with undisturbed(key["seed"]), contextlib.redirect_stdout(Printed()):
         for name, record in key["records"].items():
             exercise, function = checks.exercises[name], namespace[name]
-            unique = len(record["right"]) == 1 and not any(part.measure or part.accept for part in exercise.parts)
-            if not (inspect.isfunction(function) and unique) or "returned" in record["right"][0][0]:
+            lenient = [bool(part.measure or part.accept) for part in exercise.parts]
+            if not inspect.isfunction(function) or lenient[0]:
                 continue
-            cases = [case.given for case in exercise.cases(exercise.parts[0], function, key["seed"])]
             if found := example(function):
                 record["example"] = found
+            if any(lenient) or len(record["right"]) > 1 or "returned" in record["right"][0][0]:
+                continue
+            cases = [case.given for case in exercise.cases(exercise.parts[0], function, key["seed"])]
             parameters = list(inspect.signature(function).parameters)
             if parameters and list(cases[0]) == parameters and (found := curve(function, cases)):
                 record["curve"] = found

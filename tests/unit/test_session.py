@@ -11,6 +11,7 @@ from scipy.special import expit
 import labkit
 from labkit.errors import LabkitError
 from labkit_teach.authoring.recorder import rehearsal
+from labkit_teach.authoring.trials import example
 
 SMALL = """
 from labkit.probes import Exercise, call
@@ -133,6 +134,27 @@ def test_failing_the_docstrings_example_is_advice(shown):
 
     labkit.lab("lab01_fitting_and_overfitting").check("design_matrix", design_matrix)
     assert "correct (2/2)" in shown[0]["text/plain"] and "example in its docstring" in shown[0]["text/plain"]
+
+
+def test_the_example_is_tried_where_there_are_accepted_alternatives_too(shown, lab):
+    def standardise(X_train, X_test):
+        spread = np.sqrt(np.diag(np.cov(X_train.T, bias=True)))  # an error for one column
+        return [(table - X_train.mean(axis=0)) / spread for table in (X_train, X_test)]
+
+    lab.check("standardise", standardise)
+    assert "correct (2/2)" in shown[0]["text/plain"] and "example in its docstring" in shown[0]["text/plain"]
+
+
+@pytest.mark.parametrize(
+    "text, inputs",
+    [("[1, 2] gives [1/3, 2/3].", {"x": [1, 2]}), ("They lie in [0, 1]. Two and two give 0.5 each.", None)],
+)
+def test_an_array_without_a_name_is_the_example_only_if_its_result_follows(text, inputs):
+    def shares(x):
+        return x / x.sum()
+
+    shares.__doc__ = text
+    assert (example(shares) or {}).get("inputs") == inputs
 
 
 @pytest.mark.parametrize("name", ["lms_line", "lts_line"])
