@@ -6,8 +6,6 @@ import re
 
 # A cell magic that holds Python is dropped, so that the statements under it run one by one.
 CELL_MAGIC = re.compile(r"\A\s*%%(?!writefile|file|timeit|bash|sh\b|script|html|HTML|markdown|latex|j|svg).*")
-# A line that starts at the margin, with its decorators and the lines that go on from it.
-BLOCK = re.compile(r"(?:@.*\n)*.*\n(?:(?=[\s#)\]}]|(?:else|elif|except|finally)\b).*\n)*")
 
 
 def as_python(source: str) -> str:
@@ -25,15 +23,15 @@ def as_python(source: str) -> str:
 def parse_cell(source: str) -> tuple[str, list[ast.stmt]]:
     """A cell as plain Python, and its statements. `import a, b` counts as two, so that one can fail alone.
 
-    A cell with a syntax error raises it in its first statement, and goes on with the blocks that are sound.
+    A cell with a syntax error raises it in its first statement. Only its imports follow, since other cells need them.
     """
     try:
         python = as_python(source)
     except SyntaxError as error:
         python = f"raise SyntaxError({error.msg!r}, ('', 0, 0, {error.text!r}))\n"
-        for block in BLOCK.findall(source + "\n"):
+        for line in re.findall(r"(?m)^(?:import|from) .*", source):
             with contextlib.suppress(SyntaxError):
-                python += as_python(block)
+                python += as_python(line) + "\n"
     split: list[ast.stmt] = []
     for node in ast.parse(python).body:
         split += (

@@ -1,6 +1,7 @@
 """Plain data: what is left of an answer once its container no longer matters."""
 
 import math
+import re
 import zlib
 from collections.abc import Iterable, Mapping, Set
 from datetime import date, time, timedelta
@@ -38,7 +39,7 @@ def plain(value: Any) -> Any:
         if isinstance(item, timedelta):
             return f"duration {item.total_seconds()} s"
         if isinstance(item, time) or kind in ("Period", "Interval"):
-            return str(item)
+            return re.sub(r"\.0\b", "", str(item))  # (0.0, 10.0] is (0, 10]
         if (code := getattr(getattr(item, "dtype", None), "char", "")) in ("m", "M") and not hasattr(item, "to_numpy"):
             return reduce(np.where(np.isnat(item), math.nan, np.asarray(item, f"{code}8[us]").astype(object)))
         if isinstance(item, Real | Decimal):
@@ -66,6 +67,8 @@ def plain(value: Any) -> Any:
 def same(a: Any, b: Any, rtol: float = 1e-6, atol: float = 1e-9) -> bool:
     """Whether two plain values agree: numbers within the tolerance, all else exactly. `b` is the expected one."""
     if isinstance(a, int | float) and isinstance(b, int | float):
+        if rtol <= 1e-6 and abs(b) < 1e12 and a % 1 == b % 1 == 0:  # counts and identifiers are exact
+            rtol = 0
         return math.isclose(a, b, rel_tol=rtol, abs_tol=atol) or (math.isnan(a) and math.isnan(b))
     if is_plot(b) or (is_table(a) and is_table(b)):
         return not difference(a, b, rtol, atol)

@@ -38,7 +38,9 @@ def explain(verdict: Verdict, failure: Failure, findings: list[Finding]) -> None
     if verdict.blame:
         verdict.message += f"\nIf it uses `{verdict.blame[0]}`, which is not right yet, mend that first."
     elif verdict.undiagnosed:
-        verdict.message += "\n" + RULES["words"]["what to try"].format(failure.exercise.name)
+        verdict.message += "\n" + RULES["words"]["what to try"]
+        if failure.exercise.hints:
+            verdict.message += " " + RULES["words"]["has hints"].format(failure.exercise.name)
 
 
 def missed_case(failure: Failure, findings: list[Finding]) -> tuple[str, str]:

@@ -18,6 +18,10 @@ def test_the_container_does_not_matter(value):
     assert plain(value) == [1.0, 2.0]
 
 
+def test_an_interval_is_the_same_in_integers_and_floats():
+    assert plain(pd.Interval(0, 10)) == plain(pd.Interval(0.0, 10.0)) != plain(pd.Interval(0.05, 10.0))
+
+
 def test_a_sparse_matrix_is_its_values():
     assert plain(sparse.eye(2)) == [[1, 0], [0, 1]]
 
@@ -32,6 +36,9 @@ def test_an_endless_result_is_refused():
     [
         (1.0, 1 + 1e-8, True),
         (1.0, 1.001, False),
+        (20260001.0, 20260000.0, False),
+        (20260000.000001, 20260000.0, True),
+        (1e17 + 16, 1e17, True),
         (math.nan, math.nan, True),
         (math.inf, 1e308, False),
         (True, 1.0, True),
