@@ -63,7 +63,7 @@ def data(f, rng):
 @functools.cache
 def small_lab(form_only=False, with_mistake=False):
     names = run(SOLUTION, {"__name__": "__main__", "np": np, "math": math})
-    checks = Checks({name: Exercise(name) for name in ("loss", "pull", "shares")}, form_only)
+    checks = Checks({name: Exercise(name, ["A hint."]) for name in ("loss", "pull", "shares")}, form_only)
     checks.exercises["loss"].part("values", 1)(data)
     checks.exercises["shares"].part("values", 1)(data)
     for k in 0, 1:
