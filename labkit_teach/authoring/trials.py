@@ -27,7 +27,7 @@ def trial(function: Any, inputs: dict[str, Any]) -> Trial | None:
 def example(function: Any) -> Trial | None:
     """The docstring's example. An argument that it does not give as `name = numbers` is found by the stated result."""
     text, parameters = function.__doc__ or "", inspect.signature(function).parameters
-    named = {name: found[1] for name in parameters if (found := re.search(rf"\b{name} = ({LITERAL})(?![/\d])", text))}
+    named = {name: match[1] for name in parameters if (match := re.search(rf"\b{name} = ({LITERAL})(?![/\d])", text))}
     unnamed = [name for name in parameters if name not in named]
     arrays = list(re.finditer(rf"(?<![\w\]])(?<!= ){ARRAY}", text))
     if not unnamed:
