@@ -8,16 +8,16 @@ import re
 CELL_MAGIC = re.compile(r"\A\s*%%(?!writefile|file|timeit|bash|sh\b|script|html|HTML|markdown|latex|j|svg).*")
 
 
-def as_python(source: str) -> str:
-    """The source without IPython's own syntax, or a SyntaxError."""
+def parsed(source: str) -> tuple[str, list[ast.stmt]]:
+    """The source without IPython's own syntax, and its statements; or a SyntaxError."""
     python = re.sub(r"\A\s*(pip|conda) install", r"%\1 install", CELL_MAGIC.sub("", source))
     try:
-        ast.parse(python)
+        return python, ast.parse(python).body
     except SyntaxError:
         from IPython.core.inputtransformer2 import TransformerManager
 
-        ast.parse(python := TransformerManager().transform_cell(python))
-    return python
+        python = TransformerManager().transform_cell(python)
+        return python, ast.parse(python).body
 
 
 def parse_cell(source: str) -> tuple[str, list[ast.stmt]]:
@@ -26,14 +26,15 @@ def parse_cell(source: str) -> tuple[str, list[ast.stmt]]:
     A cell with a syntax error raises it in its first statement. Only its imports follow, since other cells need them.
     """
     try:
-        python = as_python(source)
+        python, body = parsed(source)
     except SyntaxError as error:
         python = f"raise SyntaxError({error.msg!r}, ('', 0, 0, {error.text!r}))\n"
         for line in re.findall(r"(?m)^(?:import|from) .*", source):
             with contextlib.suppress(SyntaxError):
-                python += as_python(line) + "\n"
+                python += parsed(line)[0] + "\n"
+        body = ast.parse(python).body
     split: list[ast.stmt] = []
-    for node in ast.parse(python).body:
+    for node in body:
         split += (
             [ast.copy_location(ast.Import([a]), node) for a in node.names] if isinstance(node, ast.Import) else [node]
         )

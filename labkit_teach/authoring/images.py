@@ -11,15 +11,15 @@ from urllib.parse import unquote
 from labkit.errors import LabkitError
 
 LARGEST = 2_000_000  # bytes
+CODE = re.compile(r"(?s:```.*?```)|`[^`\n]*`")  # it shows as it is written
 REFERENCE = re.compile(
-    r"""(?sx)
-      ```.*?``` | `[^`\n]*`                                              # code, which shows as it is written
+    rf"""(?sx)
+      {CODE.pattern}
     | !\[(?:[^][]|\[[^][]*\])*\]\(\s*(?:<([^>]+)>|([^\n"]+?(?=\s+"|\))))  # ![alt](path "title")
     | <img\b[^>]*?\bsrc\s*=\s*(?:"([^"]+)"|'([^']+)'|([^\s>]+))
     | (?im:^\ *\[[^]\n]+\]:\ *(\S+\.(?:png|jpe?g|gif|svg|webp))\b)       # [label]: path
     """
 )
-CODE = re.compile(r"(?s)```.*?```|`[^`\n]*`")
 # What a browser fetches itself, so that the build's empty folder does not miss it: links, HTML and IPython's displays.
 FETCHED = re.compile(
     r"""(?x)

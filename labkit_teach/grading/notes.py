@@ -125,16 +125,18 @@ class Findings:
             if foreign := FOREIGN_ERROR.match(error):
                 return f"it raises {foreign[0]}"
         troubles = [trouble for trouble in self.first.run.troubles if trouble.kind == "foreign"]
-        behind = self.program.behind(name).steps
+        behind = self.program.behind(name).steps if troubles or errors else set()
         for trouble in troubles:
             # A failed setting, such as the working folder, is behind every exercise, but can explain only an error.
             rests_on_it = trouble.step in behind and (errors or self.program.statements[trouble.step].flow.binds)
             if rests_on_it or (not probed and defines(self.program.cells.get(trouble.step.cell, ""), name)):
                 return sentence(trouble).partition("\n")[0]
+        if not errors:
+            return ""
         # The notebook may have caught the ImportError itself.
         packages = {module.partition(".")[0] for module in self.program.imports(behind)} - self.program.helper_modules
         missing = sorted(package for package in packages - {"", "__main__"} if not find_spec(package))
-        return f"it rests on `{missing[0]}`, which is not installed" if errors and missing else ""
+        return f"it rests on `{missing[0]}`, which is not installed" if missing else ""
 
     def misplaced(self, name: str) -> Iterator[str]:
         """Code for an exercise that the grader could not find, or found only as its stub."""
