@@ -6,6 +6,8 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection
 from pathlib import Path
 
 from benchmarks.classes import Students
@@ -22,6 +24,25 @@ ROOT = Path(__file__).resolve().parents[1]
 LAB = LabFiles(ROOT, "lab02_logistic_regression")
 POINTS = {name: exercise.points for name, exercise in Checks.load(LAB.checks).graded.items()}
 FULL = sum(POINTS.values())
+
+
+@contextmanager
+def desk_pages(*arguments, cwd=ROOT):
+    """Starts `labkit mark`, and gives its process and a function from a path to its page."""
+    command = [sys.executable, "-m", "labkit", "mark", *arguments, "--no-launch", "--port", "0"]
+    with subprocess.Popen(command, cwd=cwd, stdout=subprocess.PIPE, text=True) as desk:
+        try:
+            address, _, token = next(line for line in desk.stdout if "token=" in line).strip().partition("/?token=")
+
+            def page(path):
+                with closing(HTTPConnection(address.removeprefix("http://"), timeout=60)) as connection:
+                    connection.request("GET", path, headers={"Authorization": f"token {token}"})
+                    return connection.getresponse().read().decode()
+
+            yield desk, page
+        finally:
+            desk.terminate()
+            desk.communicate()
 
 
 def labkit(*arguments, cwd=ROOT, fails=False, **options):

@@ -167,8 +167,9 @@ class LabStandard:
                 if exercise := tried.exercises.get(variant.exercise):
                     verdict = judge(exercise, key, exercise.observe(variant.answer, seed), {})
                     assert verdict.state == "correct", (label, seed, verdict)
+        records = load_key(lab.public_key)["records"]
         for label, variant in variants.items():
-            if example := load_key(lab.public_key)["records"][variant.exercise].get("example"):
+            if example := records[variant.exercise].get("example"):
                 try_example(verdict := Verdict("correct"), example, variant.answer)
                 assert not verdict.message, (label, verdict)
 

@@ -73,6 +73,7 @@ CASES = {
     "lab02": {
         "hangs": ({"sigmoid": "def sigmoid(z):\n    while True:\n        pass"}, {"sigmoid"}),
         "kills_python": ({"gradient": "def gradient(*inputs):\n    import os\n    os._exit(1)"}, {"gradient"}),
+        "bad_def_line": ({"gradient": "def gradient(w, b, X, y)\n    return w"}, {"gradient"}),
         "syntax_error": ({"gradient": "    return w b"}, {"gradient"}),  # as the last line of the right one
         "not_a_function": ({"sigmoid": "sigmoid = 0.5"}, {"sigmoid"}),
         "chain": ({"sigmoid": WRONG_SIGMOID, "gradient": distorted("gradient")}, {"sigmoid", "gradient"}),

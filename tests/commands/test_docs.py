@@ -4,10 +4,9 @@ import re
 import shlex
 import subprocess
 import sys
-from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 import pytest
-from helpers import ROOT, copy_course, grades, labkit, lost, quick, save
+from helpers import ROOT, copy_course, desk_pages, grades, labkit, lost, quick, save
 
 from docs.make_teaching import PAGE, page
 from examples.made_up import notebook
@@ -21,16 +20,6 @@ COMMANDS = [
 ]
 
 
-def first_page(words, course):
-    command = [sys.executable, "-m", "labkit", *words, "--no-launch", "--port", "0"]
-    with subprocess.Popen(command, cwd=course, stdout=subprocess.PIPE, text=True) as desk:
-        try:
-            address = next(line.strip() for line in desk.stdout if "token=" in line)
-            return build_opener(ProxyHandler({}), HTTPCookieProcessor()).open(address).read().decode()
-        finally:
-            desk.kill()
-
-
 def test_the_readmes_labkit_commands_run(tmp_path):
     course, done = copy_course(tmp_path), notebook(quick())
     write_zip(course / "download.zip", {"ann_1_2_lab.ipynb": done})
@@ -39,7 +28,8 @@ def test_the_readmes_labkit_commands_run(tmp_path):
     assert {words[0] for words in commands} >= {"start", "check", "release", "grade", "mark"}
     for words in commands:
         if words[0] == "mark":
-            assert "lab02_logistic_regression" in first_page(words, course)
+            with desk_pages(*words[1:], cwd=course) as (_, desk_page):
+                assert "lab02_logistic_regression" in desk_page("/")
             continue
         labkit(*words, *["--no-launch"] * (words[0] == "start"), cwd=course)
     assert not lost(grades(course / "marks")["ann"]) and (course / "handout.zip").is_file()

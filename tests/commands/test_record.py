@@ -10,8 +10,6 @@ import time
 import zipfile
 from base64 import b64encode
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
-from http.client import HTTPConnection
 
 import pytest
 from classroom import (
@@ -28,7 +26,7 @@ from classroom import (
     work,
     write_csv,
 )
-from helpers import FULL, ROOT, save, type_marks
+from helpers import FULL, ROOT, desk_pages, save, type_marks
 
 from labkit.errors import LabkitError
 from labkit_teach.records.folder import open_record
@@ -255,20 +253,10 @@ def test_a_notebook_of_format_1_earns_what_it_did(tmp_path, lab, points):
 
 def test_format_1_is_whole_on_the_desk(old):
     before = results(old)
-    command = [sys.executable, "-m", "labkit", "mark", old, "--no-launch", "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as desk:
-        try:
-            address, _, token = [desk.stdout.readline() for _ in range(2)][1].strip().partition("/?token=")
-
-            def page(path):
-                with closing(HTTPConnection(address.removeprefix("http://"), timeout=60)) as connection:
-                    connection.request("GET", path, headers={"Authorization": f"token {token}"})
-                    return connection.getresponse().read().decode()
-
-            links = re.findall(r'href="(/(?:mark|exercises|notebook)/[^"]+)"', listed := page("/students"))
-            assert "27.9" in listed and "Made-up answer 1 by madeup1." in "".join(map(page, links))
-        finally:
-            desk.terminate()
+    with desk_pages(old) as (desk, page):
+        links = re.findall(r'href="(/(?:mark|exercises|notebook)/[^"]+)"', listed := page("/students"))
+        assert "27.9" in listed and "Made-up answer 1 by madeup1." in "".join(map(page, links))
+        desk.terminate()
         assert "up to date" in desk.stdout.read()
     assert results(old) == before and (old / ".labkit/marks-0.1.0.csv").is_file()
 

@@ -200,6 +200,7 @@ def test_a_graded_value_with_no_inputs_is_not_given_away():
     key = record(SimpleNamespace(sources_hash="", cells=[]), checks, {"total": 4.321}, {}, 1, False)
     verdict = verdict_on(checks.exercises["total"], key, -4.321)
     assert (verdict.state, verdict.mistakes, verdict.expected) == ("wrong", [], "")
+    assert "Next:" in verdict.message and "lab.hint" not in verdict.message  # it has no hints
 
 
 def test_a_relation_combines_with_a_known_mistake():
