@@ -6,6 +6,7 @@ import re
 
 # A cell magic that holds Python is dropped, so that the statements under it run one by one.
 CELL_MAGIC = re.compile(r"\A\s*%%(?!writefile|file|timeit|bash|sh\b|script|html|HTML|markdown|latex|j|svg).*")
+IMPORT = re.compile(r"(?m)^[ \t]*((?:import|from) (?:[^\n(#]*\([^()]*\)|.*))")  # its brackets may span lines
 
 
 def parsed(source: str) -> tuple[str, list[ast.stmt]]:
@@ -29,7 +30,7 @@ def parse_cell(source: str) -> tuple[str, list[ast.stmt]]:
         python, body = parsed(source)
     except SyntaxError as error:
         python = f"raise SyntaxError({error.msg!r}, ('', 0, 0, {error.text!r}))\n"
-        for line in re.findall(r"(?m)^(?:import|from) .*", source):
+        for line in IMPORT.findall(source):
             with contextlib.suppress(SyntaxError):
                 python += parsed(line)[0] + "\n"
         body = ast.parse(python).body
