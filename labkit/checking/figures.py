@@ -16,6 +16,7 @@ from labkit.checking.tables import Close, bare, in_order
 
 PLOT = "<plot>"
 ERROR_BAR_CAPS = ("_", "|")
+SECOND = 1 / 86400  # in days
 MARKS = ("bars", "cells", "lines", "points", "straight lines")
 
 
@@ -65,7 +66,7 @@ def categories(axis: Any) -> dict[float, Any]:
 def days(ax: Any, x: Any) -> Any:
     """pandas draws regular dates as counts of periods, where Matplotlib counts days."""
     starts = sys.modules["pandas"].PeriodIndex.from_ordinals(np.asarray(x, int), freq=ax.freq).to_timestamp()
-    return starts.to_numpy("M8[s]").astype(float) / 86400
+    return starts.to_numpy("M8[s]").astype(float) * SECOND
 
 
 def curve(x: Any, y: Any, line: Any) -> Iterator[tuple[str, Any, Any]]:
@@ -106,9 +107,13 @@ def drawn(ax: Any, categorical: list[int]) -> Iterator[tuple[str, Any, Any]]:
             yield from curve(x[finite := np.isfinite(x + y)], y[finite], line)
     outlines = [patch.get_path() for patch in ax.patches if type(patch).__name__ in ("Polygon", "StepPatch")]
     outlines += [path for area in ax.collections if "FillBetween" in type(area).__name__ for path in area.get_paths()]
-    for edges in (list(itertools.pairwise(path.vertices)) for path in outlines):
+    for path in outlines:
+        edges = list(itertools.pairwise(path.vertices))
         if all((a == b).any() for a, b in edges):  # a histogram drawn as steps
             yield from (("bars", (a + b) / 2, None) for a, b in edges if a[0] != b[0] and a[1])
+        elif not (lines or categorical) and path.vertices[:, 1].min() == 0:  # a curve drawn as the area under it
+            tops = dict(sorted(path.vertices.tolist()))
+            yield from curve(np.array(list(tops)), np.array(list(tops.values())), path)
     for artist in [*ax.collections, *ax.images]:
         if type(artist).__name__ == "PathCollection":
             artist.update_scalarmappable()
@@ -145,6 +150,8 @@ def read_panel(ax: Any, neighbours: list[Any]) -> dict[str, Any]:
         panel[f"{axis} label"] = next(filter(str.strip, labels), getattr(ax.figure, f"get_sup{axis}label")())
         panel[f"{axis} scale"] = getattr(ax, f"get_{axis}scale")()
         panel[f"{axis} categories"] = list(along.values())
+        if re.search("Date|Period", type(getattr(ax, f"{axis}axis").get_major_locator()).__name__) and not along:
+            panel[f"{axis} dates"] = True
     return panel
 
 
@@ -161,6 +168,12 @@ def comparable(panel: dict[str, Any], kind: str, other: dict[str, Any]) -> list[
     return sorted(marks, key=in_order)
 
 
+def at_other_times(marks: list[list[Any]], right: list[list[Any]], panel: dict[str, Any]) -> bool:
+    """Dates count days since 1970, so the usual relative tolerance would span half an hour."""
+    places = [place for place, axis in enumerate("xy") if f"{axis} dates" in panel]
+    return any(abs(a[place] - b[place]) > 2 * SECOND for a, b in zip(marks, right) for place in places)
+
+
 def panel_difference(got: dict[str, Any], expected: dict[str, Any], close: Close) -> str:
     for kind in (kind for kind in MARKS if kind in expected):
         marks, right = comparable(got, kind, expected), comparable(expected, kind, got)
@@ -173,6 +186,8 @@ def panel_difference(got: dict[str, Any], expected: dict[str, Any], close: Close
                 return "The x and y axes are exchanged."
             count = f": {len(marks)} of them, where {len(right)} are expected" if len(marks) != len(right) else ""
             return f"The plot's {kind} show other data{count if kind != 'lines' else ''}."
+        if kind != "straight lines" and at_other_times(marks, right, expected):
+            return f"The plot's {kind} stand at other times."
     if "stacked" in expected.keys() - got.keys():
         return "The data are right, but the bars should be stacked."
     if "doubles back" in got.keys() - expected.keys():

@@ -32,6 +32,7 @@ other = df.assign(y=df.y.where(df.index != 7, 30.0))
 by_x, kinds, means = df.sort_values("x"), dict(list(df.groupby("kind"))), df.groupby("kind").y.mean()
 monthly = pd.Series([3, 1, 4, 2], pd.date_range("2024-01-01", periods=4, freq="ME"))
 slope, intercept = np.polyfit(df.x, df.y, 1)
+minutes = pd.Series([1, 4, 2, 8], pd.date_range("2024-03-01 09:00", periods=4, freq="5min"))
 table, years = df.pivot_table("y", "kind", "sex"), df.year.value_counts()
 
 
@@ -114,6 +115,8 @@ ALIKE = {
         lambda: table.plot.bar(stacked=True),
         lambda: (plt.bar(table.index, table.m), plt.bar(table.index, table.f, bottom=table.m)),
     ],
+    "minutes": [minutes.plot, lambda: plt.plot(minutes), lambda: sns.lineplot(minutes)],
+    "density": [lambda: sns.kdeplot(df.y), lambda: sns.kdeplot(df.y, fill=True)],
     "log bar": [lambda: years.plot.bar(log=True), lambda: years.plot.bar(logy=True)],
     "monthly bar": [monthly.plot.bar, lambda: sns.barplot(monthly), monthly.to_period().plot.bar],
     "count": [lambda: sns.countplot(df, x="year"), years.plot.bar, lambda: plt.bar(years.index, years)],
@@ -208,6 +211,9 @@ def test_no_plot_passes_for_another(drawn):
         ("fitted line", lambda: (plt.scatter(df.x, df.y), plt.plot([0, 50], [1, 2])), "straight lines show other"),
         ("line", lambda: plt.plot(df.x, df.y), "Sort them by x"),
         ("stacked bar", table.plot.bar, "should be stacked"),
+        ("minutes", minutes.shift(freq="10min").plot, "other times"),
+        ("minutes", lambda: plt.plot(minutes.shift(freq="30s")), "other times"),
+        ("density", lambda: sns.kdeplot(other.y, fill=True), "other data"),
         ("monthly bar", monthly.cumsum().plot.bar, "other data"),
         ("months", lambda: plt.plot(monthly.shift(freq="ME")), "other data"),
         ("bar", lambda: sns.barplot(df, x="kind", y="y", estimator="median"), "other data"),
