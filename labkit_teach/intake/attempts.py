@@ -95,8 +95,16 @@ def together(one: Attempt, other: Attempt) -> bool:
     # Several downloads may have been unpacked into one folder. There, a name that comes twice is a new attempt.
     repeated = one.order != other.order and REPEAT.sub("", one.file_name) == REPEAT.sub("", other.file_name)
     handed_in_again = repeated and not one.source.lower().endswith(".zip")
-    alike = (one.student, one.source, one.arrival, one.late) == (other.student, other.source, other.arrival, other.late)
-    return alike and not handed_in_again
+    return same_upload(one, other) and not handed_in_again
+
+
+def same_upload(one: Attempt, other: Attempt) -> bool:
+    return (one.student, one.source, one.arrival, one.late) == (other.student, other.source, other.arrival, other.late)
+
+
+def unpacked_together(one: Attempt, other: Attempt) -> bool:
+    """Whether only a repeated name in a folder made two attempts of them."""
+    return not (one.time or other.time) and same_upload(one, other) and not together(one, other)
 
 
 def contenders(attempts: Sequence[Attempt]) -> list[Attempt]:
@@ -134,6 +142,8 @@ def choose(attempts: Sequence[Attempt], merit: Callable[[Attempt], tuple[float, 
         flags.append(f"A later file could not be used: {later[0].base_name}")
     elif rivals and any(order_is_doubtful(chosen, other) for other in notebooks if other.status == GRADED):
         flags.append("The names do not say which notebook is the latest; check that the right one counts")
+    elif rivals and any(unpacked_together(chosen, other) for other in notebooks if other.status == GRADED):
+        flags.append("The folder does not say whether these notebooks are one attempt or two; the later one counts")
     return Choice(chosen, notes, flags)
 
 

@@ -145,6 +145,13 @@ def test_canvas_feedback_is_a_notebook_under_each_uploads_name(out):
     assert "nothing can be sent to deecy, eve" in grade(out, later)
 
 
+@pytest.mark.parametrize("copy", ["lab02-1", "lab02 (1)"])
+def test_a_repeated_name_in_an_unpacked_download_is_flagged(out, copy):
+    files = {"ann_11_500_lab02.ipynb": work(), f"ann_11_501_{copy}.ipynb": work(slip=True)}
+    grade(out, save(out.parent / "submissions", files))
+    assert "one attempt or two" in row_of(out, "ann").flags[0]
+
+
 @pytest.mark.parametrize("copy", ["lab02-Copy1", "lab02 (1)"])
 def test_the_better_of_two_notebooks_in_one_attempt_counts(out, copy):
     files = {"ann_11_500_lab02.ipynb": work(), f"ann_11_501_{copy}.ipynb": work(slip=True)}
