@@ -23,7 +23,7 @@ def merge(folder: Path, others: tuple[Path, ...]) -> None:
         with exports_lock(folder):
             MarksFile(book).take_in()
         copies = [stack.enter_context(looking_at(other)) for other in others]
-        merging.require_one_lab(book, copies)
+        merging.require_copies(book, copies)
         for copy in copies:
             merged = merging.merge(book, copy)
             uploads = f" and {merged.attempts} new uploads" if merged.attempts else ""

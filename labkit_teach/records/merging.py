@@ -18,10 +18,16 @@ class Merged(NamedTuple):
     attempts: int
 
 
-def require_one_lab(book: Gradebook, others: list[Gradebook]) -> None:
+def handed_in(book: Gradebook) -> set[tuple[str, str]]:
+    return {(attempt.student, attempt.version) for attempt in book.attempts.values()}
+
+
+def require_copies(book: Gradebook, others: list[Gradebook]) -> None:
     for other in others:
         if other.lab.name != book.lab.name:
             raise LabkitError(f"{other.record.folder} holds the marks of {other.lab.name}, not {book.lab.name}.")
+        if handed_in(book).isdisjoint(handed_in(other)):
+            raise LabkitError(f"{other.record.folder} is no copy of {book.record.folder}: they share no submission.")
 
 
 def merge(book: Gradebook, other: Gradebook) -> Merged:
@@ -75,7 +81,7 @@ def standing_of(theirs: Mark, mine: Mark | None, seen_there: bool, version: str)
 def bring_attempts(book: Gradebook, other: Gradebook, names: dict[str, str]) -> int:
     """Those that were graded into the copy alone."""
     record, contexts = book.record, other.record.contexts()
-    here = {(attempt.student, attempt.version) for attempt in book.attempts.values()}
+    here = handed_in(book)
     new = [attempt for attempt in other.attempts.values() if (attempt.student, attempt.version) not in here]
     for attempt in new:
         result = other.results.get(attempt.work)

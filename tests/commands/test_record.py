@@ -196,6 +196,12 @@ def test_merging_joins_marks_shows_disagreements_and_overwrites_nothing(out, tmp
     assert row_of(out, "leebo").comment() == "Very good." and "Ran 0" in grade(out)
 
 
+def test_another_class_with_the_same_file_names_is_not_merged(out, tmp_path):
+    grade(other := tmp_path / "other", save(tmp_path / "section2", {"ann.ipynb": work(slip=True, q1="Another Ann.")}))
+    before = results(out)
+    assert "share no submission" in run("merge", out, other, fails=True) and results(out) == before
+
+
 def test_merging_needs_a_folder_of_marks(out, tmp_path):
     assert "holds no marks" in run("merge", out, tmp_path / "class", fails=True)
 
