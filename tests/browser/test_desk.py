@@ -138,6 +138,25 @@ def test_a_class_is_marked_by_keyboard_and_killing_the_desk_loses_nothing(page, 
     assert sum("Say why, not only what." in path.read_text() for path in marks.glob("feedback/*")) == 3
 
 
+def test_points_typed_ahead_of_a_slow_save_are_not_saved_half_typed(page, marks):
+    with desk(marks) as process:
+        page.goto(process.address)
+        press(page, "n")
+        held = []
+        page.route("**/save", lambda route: held.append(route), times=1)
+        with page.expect_request("**/save"):
+            page.keyboard.type("p1\np2+")
+        while not held:
+            page.wait_for_timeout(10)
+        held[0].continue_()
+        expect(page.locator("input[name=points]")).to_have_value("2+")
+        page.wait_for_timeout(200)  # for any save that leaving the field set off
+        press(page)
+        expect(page.locator("#error")).to_be_hidden()
+        press(page, ["1"], "Enter")
+        expect(page.locator("#score")).to_contain_text("3 / 2")
+
+
 def test_comments_keep_their_keys_and_a_detour_leads_back(page, marks):
     with desk(marks) as process:
         page.goto(process.address)

@@ -197,6 +197,16 @@ async function saveEdits() {
   for (const form of editedForms()) await send(form);
 }
 
+// By the time that its turn comes, keys typed ahead may have begun a number. That is saved only once it is left.
+function saveSoon(delay) {
+  const halfTyped = (form) => all("input:focus", form).some((field) => field.value !== field.defaultValue);
+  const save = async () => {
+    for (const form of editedForms()) if (!halfTyped(form)) await send(form);
+  };
+  clearTimeout(typingTimer);
+  typingTimer = setTimeout(() => inTurn(save), delay);
+}
+
 // Earlier comments
 
 function searchedFor(field) {
@@ -314,7 +324,7 @@ addEventListener("input", ({ target }) => {
   if (!target.matches("textarea")) return;
   target.dataset.searching = "yes";
   filterOffers();
-  typingTimer = setTimeout(() => inTurn(saveEdits), 700);
+  saveSoon(700);
 });
 
 addEventListener("focusout", ({ target, relatedTarget }) => {
@@ -322,9 +332,7 @@ addEventListener("focusout", ({ target, relatedTarget }) => {
   if (relatedTarget?.closest("#offers")) return;
   stopSearching();
   // A button or a link saves the edits itself, and rendering it anew under the pointer would lose the click.
-  const delay = relatedTarget?.matches("button, a") ? 700 : 0;
-  clearTimeout(typingTimer);
-  typingTimer = setTimeout(() => inTurn(saveEdits), delay);
+  saveSoon(relatedTarget?.matches("button, a") ? 700 : 0);
 });
 
 addEventListener("toggle", ({ target }) => {
