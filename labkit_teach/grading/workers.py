@@ -11,12 +11,12 @@ from typing import Any
 from IPython.core.displaypub import DisplayPublisher
 from IPython.core.formatters import DisplayFormatter
 from msgspec import msgpack
-lazy from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 from labkit.running.messages import Channel, Job, Step
 from labkit.running.worker import Worker
 from labkit_teach.grading.limits import FIGURE_SIZE, FIGURES, KEPT_TEXT, PRINTED, excess
 from labkit_teach.grading.link import CannotCross, Link, Result
+from labkit_teach.grading.pictures import open_font, picture
 from labkit_teach.grading.tasks import FirstPass, Relayed, SecondPass, Serve, Shown, Task
 
 
@@ -33,20 +33,6 @@ class Printed(io.TextIOBase):
             self.kept += text[: KEPT_TEXT - self.size]
         self.size += len(text)
         return len(text)
-
-
-def picture(figure: Any) -> bytes:
-    """A small PNG. `savefig` draws twice to find the edges, which a figure that lays itself out does not need."""
-    image, dpi, quick = io.BytesIO(), min(72, 1200 / max(figure.get_size_inches())), {"compress_level": 3}
-    if figure.get_layout_engine():
-        canvas, own_dpi = figure.canvas, figure.dpi
-        figure.set_dpi(dpi)
-        FigureCanvasAgg(figure).print_png(image, pil_kwargs=quick)  # type: ignore[no-untyped-call]
-        figure.set_canvas(canvas)
-        figure.set_dpi(own_dpi)
-    else:
-        figure.savefig(image, format="png", dpi=dpi, bbox_inches="tight", pil_kwargs=quick)
-    return image.getvalue()
 
 
 class Formatter(DisplayFormatter):
@@ -86,6 +72,7 @@ class Grader(Worker):
         self.folder, self.figures = Path.cwd(), 0
         self.checked: dict[str, Any] = {}
         self.shell.display_pub.on_figure = self.figure
+        open_font()
         super().run()
 
     def begin(self, step: Step) -> bool:
