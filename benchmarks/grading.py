@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from importlib import metadata
 from pathlib import Path
+from statistics import median
 
 import click
 import nbformat
@@ -74,15 +75,21 @@ def main(context: click.Context) -> None:
 @click.option("--students", "size", default=60, show_default=True)
 @click.option("--sample", default=6, show_default=True, help="How many of them are run in kernels.")
 @click.option("--cleared", is_flag=True, help="Hand them in without outputs, so that practice plots are drawn again.")
+@click.option("--runs", default=1, show_default=True, help="Time the two sides in turn this often, for their medians.")
 @click.pass_obj
-def labs(scratch: Path, names: tuple[str, ...], size: int, sample: int, cleared: bool) -> None:
+def labs(scratch: Path, names: tuple[str, ...], size: int, sample: int, cleared: bool, runs: int) -> None:
     """Each lab, beside a kernel for each notebook."""
 
     def rows(pool: ProcessPoolExecutor) -> Iterator[Sequence[object]]:
         for lab in Course(ROOT).labs(names):
-            ours = grade(Students(lab, outputs=not cleared), size, scratch / lab.name).seconds
-            theirs = size * kernel_seconds(pool, scratch / lab.name / "class", sample)
-            yield lab.name[:5], f"{ours:.1f} s", f"{theirs:.0f} s", f"{theirs / ours:.1f}"
+            students, ours, theirs = Students(lab, outputs=not cleared), [], []
+            for run in range(runs):
+                folder = scratch / lab.name / str(run)
+                ours.append(grade(students, size, folder).seconds)
+                theirs.append(size * kernel_seconds(pool, folder / "class", sample))
+            ratios = [kernels / labkit for labkit, kernels in zip(ours, theirs)]
+            spread = f" ({min(ratios):.1f} to {max(ratios):.1f})" if runs > 1 else ""
+            yield lab.name[:5], f"{median(ours):.1f} s", f"{median(theirs):.0f} s", f"{median(ratios):.1f}{spread}"
 
     with ProcessPoolExecutor(JOBS) as pool:
         table(["Lab", f"labkit, {size} submissions", "A kernel for each", "Times as fast"], rows(pool))
