@@ -2,6 +2,9 @@
 
 import os
 import shutil
+import socket
+import time
+from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -23,3 +26,19 @@ def browser():
 def page(browser):
     with browser.new_context() as context:
         yield context.new_page()
+
+
+@pytest.fixture
+def open_jupyter(page):
+    """Jupyter prints its address a moment before it listens there."""
+
+    def visit(address):
+        for _ in range(600):
+            with socket.socket() as connection:
+                if not connection.connect_ex(("127.0.0.1", urlsplit(address).port)):
+                    break
+            time.sleep(0.1)
+        page.set_default_timeout(120_000)
+        page.goto(address)
+
+    return visit

@@ -46,7 +46,7 @@ def server(home):
     os.close(terminal)
 
 
-def test_the_terminal_checks_a_notebook_and_one_interrupt_only_asks(server, page):
+def test_the_terminal_checks_a_notebook_and_one_interrupt_only_asks(server, page, open_jupyter):
     server.output.expect(r"http://127\.0\.0\.1:\d+/lab\?token=\w+\s")
     address, frames = server.output.after.strip(), []
 
@@ -58,8 +58,7 @@ def test_the_terminal_checks_a_notebook_and_one_interrupt_only_asks(server, page
         pytest.fail(f"The terminal shows: {shown}")
 
     page.on("websocket", lambda socket: socket.on("framereceived", lambda frame: frames.append(str(frame))))
-    page.set_default_timeout(120_000)
-    page.goto(address)
+    open_jupyter(address)
     page.locator(".jp-LauncherCard").first.wait_for()
     page.get_by_role("menuitem", name="File").click()
     page.locator(".lm-Menu").get_by_text("New", exact=True).click()

@@ -26,7 +26,7 @@ def address(tmp_path):
     text = with_images("![A vote](figures/vote.svg)", ROOT / "examples/course/solutions", ())
     save(tmp_path, {"slider.ipynb": notebook([cell(text, "markdown"), cell(SLIDER)])})
     command = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", "--LabApp.news_url=None"]
-    variables = os.environ | {"HOME": str(tmp_path)}
+    variables = os.environ | {"HOME": str(tmp_path), "JUPYTER_PORT": "8988"}  # another test may be taking 8888
     with subprocess.Popen(command, cwd=tmp_path, env=variables, stderr=subprocess.PIPE, text=True) as server:
         found = (re.search(r"http://127\.0\.0\.1:\d+/lab\?token=\w+", line) for line in server.stderr)
         yield next(filter(None, found))[0].replace("/lab?", "/lab/tree/slider.ipynb?")
@@ -34,9 +34,8 @@ def address(tmp_path):
         server.communicate()
 
 
-def test_moving_the_slider_redraws_the_one_picture(address, page):
-    page.set_default_timeout(120_000)
-    page.goto(address)
+def test_moving_the_slider_redraws_the_one_picture(address, page, open_jupyter):
+    open_jupyter(address)
     page.get_by_text("| Idle").wait_for()
     assert page.get_by_alt_text("A vote").evaluate("image => image.naturalWidth") == 260
     page.get_by_role("menuitem", name="Run", exact=True).click()
