@@ -152,6 +152,8 @@ def read_panel(ax: Any, neighbours: list[Any]) -> dict[str, Any]:
         panel[f"{axis} categories"] = list(along.values())
         if re.search("Date|Period", type(getattr(ax, f"{axis}axis").get_major_locator()).__name__) and not along:
             panel[f"{axis} dates"] = True
+    if "straight lines" in panel and "x dates" in panel:
+        panel["first day"] = float(days(ax, [ax.dataLim.x0])[0] if hasattr(ax, "freq") else ax.dataLim.x0)
     return panel
 
 
@@ -168,8 +170,16 @@ def comparable(panel: dict[str, Any], kind: str, other: dict[str, Any]) -> list[
     return sorted(marks, key=in_order)
 
 
-def at_other_times(marks: list[list[Any]], right: list[list[Any]], panel: dict[str, Any]) -> bool:
+def lags(line: list[float], right: list[float], day: float, close: Close) -> bool:
+    """Whether a straight line runs ahead of the right one on this day, or behind it."""
+    height, due = (intercept + slope * day for intercept, slope in (line, right))
+    return abs(height - due) > 2 * SECOND * abs(right[1]) and not close(height, due)
+
+
+def at_other_times(kind: str, marks: list[Any], right: list[Any], panel: dict[str, Any], close: Close) -> bool:
     """Dates count days since 1970, so the usual relative tolerance would span half an hour."""
+    if kind == "straight lines":
+        return "first day" in panel and any(lags(*pair, panel["first day"], close) for pair in zip(marks, right))
     places = [place for place, axis in enumerate("xy") if f"{axis} dates" in panel]
     return any(abs(a[place] - b[place]) > 2 * SECOND for a, b in zip(marks, right) for place in places)
 
@@ -186,7 +196,7 @@ def panel_difference(got: dict[str, Any], expected: dict[str, Any], close: Close
                 return "The x and y axes are exchanged."
             count = f": {len(marks)} of them, where {len(right)} are expected" if len(marks) != len(right) else ""
             return f"The plot's {kind} show other data{count if kind != 'lines' else ''}."
-        if kind != "straight lines" and at_other_times(marks, right, expected):
+        if at_other_times(kind, marks, right, expected, close):
             return f"The plot's {kind} stand at other times."
     if "stacked" in expected.keys() - got.keys():
         return "The data are right, but the bars should be stacked."

@@ -33,6 +33,7 @@ by_x, kinds, means = df.sort_values("x"), dict(list(df.groupby("kind"))), df.gro
 monthly = pd.Series([3, 1, 4, 2], pd.date_range("2024-01-01", periods=4, freq="ME"))
 slope, intercept = np.polyfit(df.x, df.y, 1)
 minutes = pd.Series([1, 4, 2, 8], pd.date_range("2024-03-01 09:00", periods=4, freq="5min"))
+rising = pd.Series([1, 2, 3, 4], minutes.index)
 table, years = df.pivot_table("y", "kind", "sex"), df.year.value_counts()
 
 
@@ -116,6 +117,7 @@ ALIKE = {
         lambda: (plt.bar(table.index, table.m), plt.bar(table.index, table.f, bottom=table.m)),
     ],
     "minutes": [minutes.plot, lambda: plt.plot(minutes), lambda: sns.lineplot(minutes)],
+    "straight in time": [rising.plot, lambda: plt.plot(rising), lambda: sns.lineplot(rising.iloc[[1, -1]])],
     "density": [lambda: sns.kdeplot(df.y), lambda: sns.kdeplot(df.y, fill=True)],
     "log bar": [lambda: years.plot.bar(log=True), lambda: years.plot.bar(logy=True)],
     "monthly bar": [monthly.plot.bar, lambda: sns.barplot(monthly), monthly.to_period().plot.bar],
@@ -213,6 +215,8 @@ def test_no_plot_passes_for_another(drawn):
         ("stacked bar", table.plot.bar, "should be stacked"),
         ("minutes", minutes.shift(freq="10min").plot, "other times"),
         ("minutes", lambda: plt.plot(minutes.shift(freq="30s")), "other times"),
+        ("straight in time", rising.shift(freq="10min").plot, "other times"),
+        ("straight in time", lambda: plt.plot(rising.shift(freq="-30s")), "other times"),
         ("density", lambda: sns.kdeplot(other.y, fill=True), "other data"),
         ("monthly bar", monthly.cumsum().plot.bar, "other data"),
         ("months", lambda: plt.plot(monthly.shift(freq="ME")), "other data"),
