@@ -138,23 +138,39 @@ def test_a_class_is_marked_by_keyboard_and_killing_the_desk_loses_nothing(page, 
     assert sum("Say why, not only what." in path.read_text() for path in marks.glob("feedback/*")) == 3
 
 
+def type_ahead_of_a_slow_save(page, keys, begun):
+    """The keys save something, and go on to begin another entry."""
+    held = []
+    page.route("**/save", lambda route: held.append(route), times=1)
+    with page.expect_request("**/save"):
+        page.keyboard.type(keys + begun)
+    while not held:
+        page.wait_for_timeout(10)
+    held[0].continue_()
+    expect(page.locator("input:focus")).to_have_value(begun)
+    page.wait_for_timeout(200)  # for any save that leaving the field set off
+    press(page)
+    expect(page.locator("#error")).to_be_hidden()
+
+
 def test_points_typed_ahead_of_a_slow_save_are_not_saved_half_typed(page, marks):
     with desk(marks) as process:
         page.goto(process.address)
         press(page, "n")
-        held = []
-        page.route("**/save", lambda route: held.append(route), times=1)
-        with page.expect_request("**/save"):
-            page.keyboard.type("p1\np2+")
-        while not held:
-            page.wait_for_timeout(10)
-        held[0].continue_()
-        expect(page.locator("input[name=points]")).to_have_value("2+")
-        page.wait_for_timeout(200)  # for any save that leaving the field set off
-        press(page)
-        expect(page.locator("#error")).to_be_hidden()
+        type_ahead_of_a_slow_save(page, "p1\np", "2+")
         press(page, ["1"], "Enter")
         expect(page.locator("#score")).to_contain_text("3 / 2")
+
+        type_ahead_of_a_slow_save(page, "cA comment.\np", "1")  # this half is a number too
+        expect(page.locator("#score")).to_contain_text("3 / 2")
+        press(page, [".5"], "Enter")
+        expect(page.locator("#score")).to_contain_text("1.5 / 2")
+
+        visit(page, "bogdan")
+        type_ahead_of_a_slow_save(page, "-2\n-", "1")
+        press(page, ["0%"], "Enter")
+    deductions = row_of(marks, "bogdan").history("deduction", "")
+    assert [(mark.points, mark.percent) for mark in deductions] == [(2, False), (10, True)]
 
 
 def test_comments_keep_their_keys_and_a_detour_leads_back(page, marks):

@@ -10,7 +10,8 @@ const $ = (selector, within = document) => within.querySelector(selector);
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 const isField = (element) => element?.matches("input, textarea");
 const fieldsOf = (element) => all("input, textarea", element);
-const isEdited = (element) => fieldsOf(element).some((field) => field.value !== field.defaultValue);
+const isChanged = (field) => field.value !== field.defaultValue;
+const isEdited = (element) => fieldsOf(element).some(isChanged);
 const editedForms = () => all("form").filter(isEdited);
 
 const undoable = JSON.parse(sessionStorage.getItem("undoable") ?? "[]");
@@ -199,7 +200,7 @@ async function saveEdits() {
 
 // By the time that its turn comes, keys typed ahead may have begun a number. That is saved only once it is left.
 function saveSoon(delay) {
-  const halfTyped = (form) => all("input:focus", form).some((field) => field.value !== field.defaultValue);
+  const halfTyped = (form) => all("input:focus", form).some(isChanged);
   const save = async () => {
     for (const form of editedForms()) if (!halfTyped(form)) await send(form);
   };
